@@ -1,0 +1,33 @@
+"""Fits the shipped `instant` observer to a table of the default model's read-outs.
+
+    python benchmarks/fit_instant.py ../shared/panels/cifar10-square.npz
+
+Without the table, `illusionlab distill simultaneous-contrast --samples 20000` makes the like.
+"""
+
+import sys
+from dataclasses import asdict
+
+import numpy as np
+
+from illusionlab.diffusion.training import fit, summarize
+from illusionlab.distilled import INSTANT, Distilled
+from illusionlab.drawing.stimulus import square_panel
+from illusionlab.engine.viewer import Viewer
+from illusionlab.observer import Viewing
+from illusionlab.registry import Registry
+
+viewing = Viewing()
+viewer = Viewer(Registry().observer(viewing), viewing)
+table = np.load(sys.argv[1])
+colors = np.stack([table["ground"], table["patch"]], axis=1)
+raw = table["latent"][list(table["depths"]).index(viewing.depth)].astype(float)[:, None]
+network, errors = fit(square_panel(), colors, raw, seed=0)
+about = {
+    "plate": "simultaneous-contrast",
+    "identity": viewer.identity,
+    "calibration": asdict(viewer.calibration),
+    "error": summarize(errors, len(colors)),
+}
+Distilled({square_panel().fingerprint: network}, about).save(INSTANT)
+print(about)

@@ -1,0 +1,63 @@
+"""Find color illusions with diffusion models. Plugins import `illusionlab.kit`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from illusionlab.api.comparing import compare
+    from illusionlab.api.distilling import distill
+    from illusionlab.api.people import calibrate, study, validate
+    from illusionlab.api.plates import list_all as list  # noqa: F401
+    from illusionlab.api.plates import load_plate, new, schema
+    from illusionlab.api.rendering import gallery, render
+    from illusionlab.api.scoring import explain, score
+    from illusionlab.api.searching import Interrupted, load, search
+    from illusionlab.errors import IllusionError
+    from illusionlab.results import Result, Score
+
+# `list` is left out, so that a star import does not hide the built-in.
+__all__ = [
+    "IllusionError",
+    "Interrupted",
+    "Result",
+    "Score",
+    "calibrate",
+    "compare",
+    "distill",
+    "explain",
+    "gallery",
+    "load",
+    "load_plate",
+    "new",
+    "render",
+    "schema",
+    "score",
+    "search",
+    "study",
+    "validate",
+]
+
+_HOMES = {
+    "api.comparing": ["compare"],
+    "api.distilling": ["distill"],
+    "api.people": ["calibrate", "study", "validate"],
+    "api.plates": ["list", "load_plate", "new", "schema"],
+    "api.rendering": ["gallery", "render"],
+    "api.scoring": ["explain", "score"],
+    "api.searching": ["Interrupted", "load", "search"],
+    "errors": ["IllusionError"],
+    "results": ["Result", "Score"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Each command's libraries load only when it is used."""
+        for home, names in _HOMES.items():
+            if name in names:
+                module = import_module(f"illusionlab.{home}")
+                return getattr(module, "list_all" if name == "list" else name)
+        raise AttributeError(f"module 'illusionlab' has no attribute {name!r}")
+
+    def __dir__() -> "list[str]":
+        return [*__all__, "list"]

@@ -1,0 +1,108 @@
+"""Palettes to show without a model: those that ship with the built-in plates, and a run's."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from illusionlab.color import to_hex
+from illusionlab.drawing.plate import Palette, Plate
+from illusionlab.drawing.slots import Choice, Free, Palettes
+from illusionlab.engine.start import find_distilled
+from illusionlab.errors import IllusionError
+from illusionlab.exports.card import Card
+from illusionlab.exports.pages import Exhibit
+from illusionlab.files import read_record
+from illusionlab.observer import identity_of
+from illusionlab.results import Result, Score
+from illusionlab.space import Bounds, Space
+
+FOUND = Path(str(files("illusionlab.plates"))) / "found"
+
+
+def card_of(plate: Plate, palette: Palette) -> Card:
+    return Card(plate, _hexes(plate.read(palette)))
+
+
+def _hexes(palettes: Palettes) -> dict[str, str]:
+    return {name: to_hex(colors[0]) for name, colors in palettes.items()}
+
+
+def exhibit_of(
+    plate: Plate, cards: list[Card], settings: Mapping[str, Any], **more: Any
+) -> Exhibit:
+    """With a playground, if the cards' observer has a distilled twin that fits the plate."""
+    try:
+        identity = identity_of(settings) if settings else None
+        distilled = find_distilled(_distilled_file(settings), plate, identity)
+    except IllusionError:  # A run outlives the file that it started from.
+        distilled = None
+    cards = [replace(card, provenance=settings) for card in cards]
+    return Exhibit(plate, cards, settings=settings, distilled=distilled, **more)
+
+
+def _distilled_file(settings: Mapping[str, Any]) -> str:
+    names = settings.get("observer", "").removeprefix("distilled:"), settings.get("start", "")
+    return next((name for name in names if name.lower().endswith(".npz")), "auto")
+
+
+def of_result(result: Result) -> Exhibit:
+    cards = [
+        Card(
+            result.plate,
+            score.colors,
+            score,
+            f"Palette {rank}" if result.found else "The closest try",
+        )
+        for rank, score in enumerate(result.palettes, start=1)
+    ]
+    return exhibit_of(result.plate, cards, result.settings, notes=result.notes)
+
+
+def shipped(plate: Plate) -> Exhibit | None:
+    """The palettes that were found for a built-in plate. They keep their scores on it alone."""
+    if not (path := next((p for p in FOUND.glob("*.json") if p.stem == plate.name), None)):
+        return None
+    found = read_record(path)
+    scores = {"Strong": Score.from_json(found["strong"]), "Weak": Score.from_json(found["weak"])}
+    if plate.goal.aim == "steady":
+        scores = dict(zip(("Steadiest", "Least steady"), scores.values(), strict=True))
+    searched = {name for name, slot in plate.slots.items() if isinstance(slot, Free)}
+    try:
+        cards = [
+            replace(
+                card_of(plate, {n: c for n, c in s.colors.items() if n in searched}),
+                caption=caption,
+            )
+            for caption, s in scores.items()
+        ]
+    except IllusionError:
+        return None
+    same = found["geometry"] == [geometry.fingerprint for geometry in plate.geometries]
+    if not (
+        same and all(c.colors == s.colors for c, s in zip(cards, scores.values(), strict=True))
+    ):
+        return exhibit_of(
+            plate, cards, {}, notes=["These palettes were found for the unchanged plate."]
+        )
+    cards = [replace(card, score=score) for card, score in zip(cards, scores.values(), strict=True)]
+    return exhibit_of(
+        plate, cards, found["settings"], notes=found["notes"], command=found["command"]
+    )
+
+
+def unsearched(plate: Plate) -> Exhibit:
+    if any(isinstance(slot, Free | Choice) for slot in plate.slots.values()):
+        space = Space(plate, Bounds())
+        colors = _hexes(space.decode(np.random.default_rng(1).random((1, space.dimensions))))
+        return exhibit_of(
+            plate, [Card(plate, colors, caption="Arbitrary colors, not searched")], {}
+        )
+    return exhibit_of(plate, [replace(card_of(plate, {}), caption="As written")], {})
+
+
+def example(plate: Plate) -> Card:
+    return (shipped(plate) or unsearched(plate)).cards[0]

@@ -1,0 +1,125 @@
+"""From what a user names to a plate, and the commands that concern plates as files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from os import PathLike as OsPathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from illusionlab.color import parse_color
+from illusionlab.drawing.plate import Palette, Plate
+from illusionlab.drawing.slots import Choice, Fixed
+from illusionlab.errors import IllusionError
+from illusionlab.files import PathLike, write_whole
+from illusionlab.registry import KINDS, Entry, Registry
+
+PlateLike: TypeAlias = Plate | PathLike
+"""A plate, a registered name, or the path of a plate file."""
+Choices: TypeAlias = Mapping[str, PathLike | Sequence[str]]
+
+
+def is_file_name(plate: PathLike) -> bool:
+    path = Path(plate)
+    return path.suffix.lower() in (".yaml", ".yml") or len(path.parts) > 1
+
+
+def load_plate(
+    plate: PlateLike,
+    *,
+    plate_options: Mapping[str, Any] | None = None,
+    fix: Palette | None = None,
+    choose: Choices | None = None,
+    tolerance: float | None = None,
+) -> Plate:
+    """A plate, with slots fixed to a color or chosen from a list or a swatch file."""
+    if isinstance(plate, Plate):
+        if plate_options:
+            raise IllusionError("plate options need a generator's name, not a finished plate")
+    else:
+        plate = _make(str(plate), plate_options or {}, Registry(), ())
+    slots = dict(plate.slots)
+    for name, color in (fix or {}).items():
+        plate.check_settable(name)
+        slots[name] = Fixed(parse_color(color))
+    for name, colors in (choose or {}).items():
+        plate.check_settable(name)
+        if name in (fix or {}):
+            raise IllusionError(f"{name!r} is both fixed and chosen from a list")
+        if isinstance(colors, str | OsPathLike):
+            from illusionlab.inputs.swatches import read_swatches
+
+            colors = read_swatches(Path(colors))
+        slots[name] = Choice(tuple(colors))
+    goal = plate.goal if tolerance is None else replace(plate.goal, tolerance=tolerance)
+    return (
+        plate
+        if (slots, goal) == (plate.slots, plate.goal)
+        else replace(plate, slots=slots, goal=goal)
+    )
+
+
+def _make(
+    name: str, options: Mapping[str, Any], registry: Registry, within: tuple[str, ...]
+) -> Plate:
+    if name in within:
+        raise IllusionError(f"{name} is its own generator")
+    # Only a user names a file. A plate file can name only what is registered.
+    if (
+        not within
+        and name not in registry.entries["plate"]
+        and (is_file_name(name) or Path(name).is_file())
+    ):
+        path = Path(name).expanduser()
+    elif isinstance((entry := registry.find("plate", name)).factory, Path):
+        path = entry.factory
+    else:
+        made: Plate = entry.make(options=options)
+        return made
+    if options:
+        raise IllusionError(f"{name} is a plate file, and takes no options")
+    from illusionlab.inputs.plate_file import read_plate
+
+    return read_plate(path, lambda inner, given: _make(inner, given, registry, (*within, name)))
+
+
+def new(out: PathLike) -> Path:
+    """Write a commented starter plate."""
+    path = Path(out) if Path(out).suffix.lower() in (".yaml", ".yml") else Path(f"{out}.yaml")
+    if path.exists():
+        raise IllusionError(f"{path} exists; choose another name")
+    write_whole(path, (files("illusionlab.inputs") / "starter.yaml").read_bytes())
+    return path
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of plate files."""
+    from illusionlab.inputs.schema import json_schema
+
+    return json_schema()
+
+
+def list_all() -> dict[str, list[Any]]:
+    """Each kind's names with their packages and descriptions, and any `problems` with plugins."""
+    registry = Registry()
+    listing: dict[str, list[Any]] = {
+        f"{kind}s": [
+            {"name": name, "package": entry.package, "description": _describe(entry)}
+            for name, entry in registry.entries[kind].items()
+        ]
+        for kind in KINDS
+    }
+    return listing | {"problems": registry.problems}
+
+
+def _describe(entry: Entry) -> str:
+    if not isinstance(entry.factory, Path):
+        return (entry.factory.__doc__ or "").strip().partition("\n")[0]
+    from illusionlab.inputs import yaml_tree
+
+    try:
+        tree = yaml_tree.read(entry.factory)
+    except IllusionError as error:
+        return f"(unreadable: {error})"
+    pairs = tree.items() if isinstance(tree, dict) else ()
+    return " ".join(next((str(v) for k, v in pairs if k.lower() == "description"), "").split())

@@ -1,0 +1,160 @@
+"""`render` and `gallery`: plates as files, without a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, get_args
+
+from illusionlab.api import library
+from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.drawing.plate import Palette
+from illusionlab.engine.folder import RUN, read_result
+from illusionlab.errors import IllusionError, unknown
+from illusionlab.exports import png, swatches
+from illusionlab.exports.card import Card, View
+from illusionlab.exports.pages import Exhibit, exhibition
+from illusionlab.exports.svg import svg
+from illusionlab.files import PathLike, write_record, write_whole
+from illusionlab.registry import Registry
+from illusionlab.results import FORMAT, Result
+
+SUFFIXES = ".png", ".svg", ".pdf", ".html", ".gif", ".css", ".gpl", ".ase"
+
+
+def _as_result(source: PlateLike | Result) -> Result | None:
+    if isinstance(source, str | Path) and (Path(source) / RUN).is_file():
+        return read_result(Path(source))
+    return source if isinstance(source, Result) else None
+
+
+def render(
+    plate: PlateLike | Result,
+    colors: Palette | None = None,
+    out: PathLike | None = None,
+    *,
+    plate_options: Mapping[str, Any] | None = None,
+    rank: int = 1,
+    view: View = "plate",
+    width: int | None = None,
+    height: int | None = None,
+    masks: bool = False,
+    paper: str = "a4",
+) -> Card:
+    """Draw a plate in these colors, or in a found palette: a run's, or one that ships with it.
+
+    The suffix of `out` picks the format. The card that is returned shows itself in a notebook.
+    """
+    exhibit = _exhibit(plate, colors or {}, plate_options)
+    if not 1 <= rank <= len(exhibit.cards):
+        raise IllusionError(f"rank must be from 1 to {len(exhibit.cards)}, not {rank}")
+    if view not in get_args(View):
+        raise unknown("view", view, get_args(View))
+    card = exhibit.cards[rank - 1]
+    if out is None:
+        return card
+    path = Path(out)
+    if masks and path.suffix.lower() != ".png":
+        raise IllusionError("masks go with a .png")
+    match path.suffix.lower():
+        case ".png":
+            _write_png(path, card, view, width, height, masks, plate_options)
+        case ".svg":
+            write_whole(path, svg(card.artwork(view), card.plate.description or card.plate.name))
+        case ".gif":
+            write_whole(path, png.gif(*card.showpiece(), width, height))
+        case ".pdf":
+            write_whole(path, _worksheet([card], paper))
+        case ".html":
+            write_whole(path, exhibition(card.plate.name, [replace(exhibit, cards=[card])]))
+        case ".css" | ".gpl" | ".ase" as suffix:
+            write_whole(path, getattr(swatches, suffix[1:])(card))
+        case _:
+            raise IllusionError(f"cannot tell the format of {path}; end it in {' '.join(SUFFIXES)}")
+    return card
+
+
+def _exhibit(
+    source: PlateLike | Result, colors: Palette, options: Mapping[str, Any] | None
+) -> Exhibit:
+    if result := _as_result(source):
+        if options:
+            raise IllusionError("a run's plate takes no options")
+        if not colors:
+            return library.of_result(result)
+        colors = {n: c for n, c in result.best.colors.items() if n in result.plate.settable} | {
+            **colors
+        }
+        plate = result.plate
+    else:
+        assert not isinstance(source, Result)
+        plate = load_plate(source, plate_options=options)
+    if not colors and (found := library.shipped(plate)):
+        return found
+    return library.exhibit_of(plate, [library.card_of(plate, colors)], {})
+
+
+def _write_png(
+    path: Path,
+    card: Card,
+    view: View,
+    width: int | None,
+    height: int | None,
+    masks: bool,
+    options: Mapping[str, Any] | None,
+) -> None:
+    targets = card.plate.targets if masks else ()
+    pixels, mask = png.draw(card.artwork(view), width, height, targets)
+    record = {
+        "format": FORMAT,
+        "illusionlab": version("illusionlab"),
+        "plate": card.plate.name,
+        "plate_options": options or card.provenance.get("plate_options") or {},
+        "view": view,
+        "colors": card.colors,
+        "shown": card.shown,
+    }
+    write_whole(path, png.encode(pixels, record))
+    if masks:
+        write_whole(path.with_name(f"{path.stem}-mask.png"), png.encode(mask))
+        record |= {"size": pixels.shape[1::-1], "mask_levels": png.mask_levels(targets)}
+        record |= {"score": card.score and card.score.to_json(), "settings": dict(card.provenance)}
+        write_record(path.with_name(f"{path.stem}-record.json"), record)
+
+
+def _worksheet(cards: Sequence[Card], paper: str) -> bytes:
+    from illusionlab.exports.worksheet import worksheet
+
+    return worksheet(cards, paper)
+
+
+def gallery(
+    plates: Sequence[PlateLike | Result] = (), out: PathLike = "gallery.html", *, paper: str = "a4"
+) -> Path:
+    """One page (.html) or a worksheet (.pdf) of these plates and runs, or of all that are registered."""
+    path = Path(out)
+    if path.suffix.lower() not in (".html", ".pdf"):
+        raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")
+    exhibits = []
+    for source in [plates] if isinstance(plates, str | Path) else plates:
+        if result := _as_result(source):
+            exhibit = library.of_result(result)
+            exhibits.append(replace(exhibit, cards=exhibit.cards[:2]))
+        elif not isinstance(source, Result):
+            exhibits.append(_found_or_not(source))
+    problems = []
+    for name in () if plates else Registry().entries["plate"]:
+        try:
+            exhibits.append(_found_or_not(name))
+        except IllusionError as error:  # One plugin's broken plate must not cost the others.
+            problems.append(f"{name} is left out: {error}")
+    if path.suffix.lower() == ".pdf":
+        write_whole(path, _worksheet([exhibit.cards[0] for exhibit in exhibits], paper))
+    else:
+        write_whole(path, exhibition("A gallery of color illusions", exhibits, True, problems))
+    return path
+
+
+def _found_or_not(source: PlateLike) -> Exhibit:
+    plate = load_plate(source)
+    return library.shipped(plate) or library.unsearched(plate)

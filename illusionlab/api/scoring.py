@@ -1,0 +1,167 @@
+"""`score` and `explain`: what an observer makes of given palettes or of a picture."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike as OsPathLike
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+
+from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.color import fit_chroma, from_lab, from_lch, parse_color, to_bytes, to_hex, to_lab
+from illusionlab.drawing.plate import Palette, Plate, count_of, join, take
+from illusionlab.drawing.slots import Fixed, Palettes
+from illusionlab.engine.picture import Picture
+from illusionlab.engine.scorer import Scorer
+from illusionlab.engine.settings import Scoring, build
+from illusionlab.errors import IllusionError
+from illusionlab.exports import words
+from illusionlab.files import PathLike, write_whole
+from illusionlab.inputs.tables import read_palettes
+from illusionlab.registry import Registry
+from illusionlab.results import Score
+
+Progress = Callable[[int, int], None]
+"""Called with how many are done, and how many there are."""
+_IMAGES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"
+_LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
+
+
+@overload
+def score(
+    plate: PlateLike, colors: Palette | None = None, *, palettes: None = None, **options: Any
+) -> Score: ...
+@overload
+def score(
+    plate: PlateLike, *, palettes: PathLike | Sequence[Palette], **options: Any
+) -> list[Score]: ...
+def score(
+    plate: PlateLike,
+    colors: Palette | None = None,
+    *,
+    palettes: PathLike | Sequence[Palette] | None = None,
+    plate_options: Mapping[str, Any] | None = None,
+    mask: PathLike | None = None,
+    size: int | None = None,
+    plot: PathLike | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Score | list[Score]:
+    """Score one palette, many (a list or a CSV file), or an image with its target `mask`.
+
+    `plot` names a picture to write, of each target's drift against the timestep.
+    """
+    scoring, registry = build(Scoring, settings), Registry()
+    if palettes is not None and (colors or plot):
+        raise IllusionError("a table of palettes goes with neither single colors nor a plot")
+    if plot:
+        from illusionlab.exports import plots
+
+        plots.check_name(Path(plot))
+    if not isinstance(plate, Plate) and (mask or Path(plate).suffix.lower() in _IMAGES):
+        if not mask or colors or palettes is not None:
+            raise IllusionError("an image is scored with a --mask of its targets, and no colors")
+        picture = Picture(Path(plate), Path(mask), size, scoring, registry)
+        scores, viewer, stimuli = [picture.score()], picture.viewer, [picture.stimulus]
+    else:
+        if size:
+            raise IllusionError("size is for images; a generator takes it as an option")
+        loaded = load_plate(plate, plate_options=plate_options)
+        batch = _read(loaded, [colors or {}] if palettes is None else palettes)
+        scorer = Scorer(loaded, scoring, registry)
+        scores = _score_all(scorer, batch, progress)
+        if palettes is not None:
+            return scores
+        scores = [scorer.with_control(scores[0])]
+        viewer, stimuli = scorer.viewer, scorer.stimuli(batch)
+    if plot:
+        plots.save(plots.trace(list(scores[0].targets), viewer.observer.trace(stimuli)), Path(plot))
+    return scores[0]
+
+
+def _read(plate: Plate, palettes: PathLike | Sequence[Palette]) -> Palettes:
+    if isinstance(palettes, str | OsPathLike):
+        return read_palettes(Path(palettes), plate)
+    if not palettes:
+        raise IllusionError("there are no palettes to score")
+    return plate.read_all(palettes)
+
+
+def _score_all(scorer: Scorer, palettes: Palettes, progress: Progress | None) -> list[Score]:
+    count, scores = count_of(palettes), list[Score]()
+    chunk = scorer.capacity if scorer.viewer.profile.stepped else 1024
+    for start in range(0, count, chunk):
+        for outcome in scorer.score(take(palettes, slice(start, start + chunk))):
+            if isinstance(outcome, str):
+                raise IllusionError(f"palette {len(scores) + 1} has no score: {outcome}")
+            scores.append(outcome)
+        if progress:
+            progress(len(scores), count)
+    return scores
+
+
+@dataclass(frozen=True)
+class DriftMap:
+    """How drift depends on one ground. Rows are lightnesses, and columns hues."""
+
+    slot: str
+    lightnesses: tuple[int, ...]
+    hues: tuple[int, ...]
+    scores: tuple[tuple[Score, ...], ...] = field(repr=False)
+    sentences: tuple[str, ...]
+    png: bytes = field(repr=False)
+
+    def _repr_png_(self) -> bytes:
+        return self.png
+
+
+def explain(
+    plate: PlateLike,
+    colors: Palette,
+    out: PathLike | None = None,
+    *,
+    slot: str | None = None,
+    chroma: float = 40,
+    plate_options: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> DriftMap:
+    """Map drift over one ground's hue and lightness. Other colors left out are a matching gray."""
+    from illusionlab.exports import plots
+
+    if out:
+        plots.check_name(Path(out))
+    if not 0 < chroma < 200:
+        raise IllusionError(f"chroma must be between 0 and 200, not {chroma:g}")
+    loaded = load_plate(plate, plate_options=plate_options, fix=colors)
+    given = {name for name, kind in loaded.slots.items() if isinstance(kind, Fixed)}
+    open_slots = [name for name in loaded.settable if name not in given]
+    grounds = [loaded.inducers[target] for target in loaded.goal.targets]
+    slot = slot or next((name for name in (*grounds, *open_slots) if name in open_slots), None)
+    if not (slot and given):
+        raise IllusionError("give the patch's color, as in patch=tan, and leave a ground open")
+    loaded.check_settable(slot)
+    lightness = to_lab(loaded.shown(loaded.read(dict.fromkeys(open_slots, "808080"))) / 255)[
+        0, 0, 0
+    ]
+    gray = to_hex(to_bytes(from_lab(np.array([lightness, 0, 0]))))
+    grid = np.array([(level, chroma, hue) for level in _LIGHTNESSES for hue in _HUES], dtype=float)
+    swept = map(to_hex, to_bytes(from_lab(from_lch(fit_chroma(grid)))))
+    palettes = loaded.read_all([dict.fromkeys(open_slots, gray) | {slot: color} for color in swept])
+    scorer = Scorer(loaded, build(Scoring, settings), Registry())
+    scores = _score_all(scorer, palettes, progress)
+    target = next(
+        (t for t in loaded.goal.targets if loaded.inducers[t] == slot), loaded.goal.targets[0]
+    )
+    sentences = tuple(
+        f"{label} drift, {found.drift:.1f}, with {slot}={found.colors[slot]}. "
+        f"{words.explain(found)[target]}"
+        for label, pick in (("Most", max), ("Least", min))
+        for found in [pick(scores, key=lambda score: score.drift)]
+    )
+    rows = tuple(tuple(scores[i : i + len(_HUES)]) for i in range(0, len(scores), len(_HUES)))
+    figure = plots.drift_map(rows, _LIGHTNESSES, _HUES, slot, target)
+    if out:
+        plots.save(figure, Path(out))
+    return DriftMap(slot, _LIGHTNESSES, _HUES, rows, sentences, plots.encode(figure))

@@ -1,0 +1,162 @@
+"""`search`: run or resume one search, and keep it in a folder."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from illusionlab.api import library
+from illusionlab.api.plates import Choices, PlateLike, load_plate
+from illusionlab.drawing import snapshot
+from illusionlab.drawing.plate import Palette, Plate
+from illusionlab.engine import folder, verdict
+from illusionlab.engine.finalists import finalists
+from illusionlab.engine.journal import Journal
+from illusionlab.engine.loop import Search
+from illusionlab.engine.scorer import versions
+from illusionlab.engine.settings import Settings, build, refuse_changes, resumed
+from illusionlab.errors import IllusionError
+from illusionlab.exports.pages import exhibition
+from illusionlab.exports.png import png
+from illusionlab.files import PathLike, write_record, write_whole
+from illusionlab.registry import Registry
+from illusionlab.results import Result, Trial
+
+Progress = Callable[[Sequence[Trial], int], None]
+"""Called with the trials so far and the number planned, before the first and after each."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C in a search, with the best that it had found."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+
+def search(
+    plate: PlateLike | None = None,
+    *,
+    out: PathLike | None = None,
+    resume: PathLike | None = None,
+    plate_options: Mapping[str, Any] | None = None,
+    fix: Palette | None = None,
+    choose: Choices | None = None,
+    tolerance: float | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Result:
+    """Search for palettes. `settings` are the command's options; see docs/commands.md."""
+    changes: dict[str, Any] = {
+        "plate_options": plate_options, "fix": fix, "choose": choose, "tolerance": tolerance,
+    }  # fmt: skip
+    asked = json.loads(json.dumps({k: v for k, v in changes.items() if v}, default=str))
+    if resume is not None:
+        if out is not None and Path(out).resolve() != Path(resume).resolve():
+            raise IllusionError("a resumed run stays in its own folder; leave out --out")
+        return _resume(Path(resume), plate, asked, settings, progress)
+    if plate is None:
+        raise IllusionError("name a plate, or a run to resume")
+    if out is not None:
+        folder.refuse_used(Path(out))
+    loaded = load_plate(plate, **changes)
+    engine = Search(loaded, build(Settings, settings), Registry())
+    name = plate.name if isinstance(plate, Plate) else str(plate)
+    record = {"plate": name, **asked, **engine.record, "versions": versions()}
+    if out is None:
+        return _run(engine, record, None, progress)
+    with folder.claimed(Path(out), fresh=True):
+        run = {"command": "search", "settings": record, "plate": snapshot.to_json(loaded)}
+        write_record(Path(out) / folder.RUN, run)
+        return _run(engine, record, Path(out), progress)
+
+
+def _resume(
+    path: Path,
+    plate: PlateLike | None,
+    asked: Mapping[str, Any],
+    given: Mapping[str, Any],
+    progress: Progress | None,
+) -> Result:
+    run = folder.read_run(path, "search")
+    with folder.claimed(path, fresh=False):
+        saved = run["settings"]
+        refuse_changes(saved, asked)
+        settings = resumed(saved, given)
+        # The run has its own copy of the plate, but an edit to the file must not pass unnoticed.
+        named = plate or (saved["plate"] if Path(saved["plate"]).is_file() else None)
+        changes = {k: saved.get(k) for k in ("plate_options", "fix", "choose", "tolerance")}
+        if named and not snapshot.alike(load_plate(named, **changes), run["plate"]):
+            raise IllusionError(
+                f"cannot resume with changed settings: plate {named} is not the run's"
+            )
+        engine = Search(
+            snapshot.from_json(run["plate"]),
+            settings,
+            Registry(),
+            saved["first_budget"],
+            saved["capacity"],
+        )
+        record = saved | {"budget": settings.budget}
+        refuse_changes(record, engine.record)
+        write_record(path / folder.RUN, run | {"settings": record})
+        return _run(engine, record, path, progress)
+
+
+def _run(
+    engine: Search, record: Mapping[str, Any], path: Path | None, progress: Progress | None
+) -> Result:
+    journal = Journal(path / folder.TRIALS) if path else None
+    trials = folder.read_trials(journal) if journal else []
+    report = progress or (lambda trials, planned: None)
+    try:
+        report(trials, engine.length)
+        for trial in engine.trials(tuple(trials)):
+            if journal:
+                journal.append(trial.to_json())
+            trials.append(trial)
+            report(trials, engine.length)
+        return _conclude(engine, record, trials, path, interrupted=False)
+    except KeyboardInterrupt:
+        if not any(trial.score for trial in trials):
+            raise
+        raise Interrupted(_conclude(engine, record, trials, path, interrupted=True)) from None
+
+
+def _conclude(
+    engine: Search,
+    record: Mapping[str, Any],
+    trials: Sequence[Trial],
+    path: Path | None,
+    interrupted: bool,
+) -> Result:
+    plate, aim = engine.scorer.plate, engine.scorer.judge.objective.aim
+    best = finalists(
+        engine, trials, Journal(path / folder.FINALISTS) if path else None, interrupted
+    )
+    errors = [trial.error for trial in trials if trial.error]
+    if not best:
+        raise IllusionError(f"every trial failed: {errors[0] if errors else 'at full steps'}")
+    objection = verdict.objection(plate, aim, engine.settings, best[0], trials)
+    notes = [objection] if objection else []
+    notes += verdict.caveats(aim, engine.settings, best[0])
+    if errors:
+        notes.append(f"{len(errors)} of {len(trials)} trials failed; the first: {errors[0]}")
+    if interrupted:
+        notes.append(f"Stopped after {len(trials)} of {engine.length} palettes.")
+    elif engine.length < engine.settings.budget:
+        notes.append(f"All {engine.length} palettes that the lists allow were tried.")
+    palettes = tuple(best[:1] if objection else best)
+    result = Result(
+        plate, aim, record, palettes, not objection, tuple(notes), interrupted, tuple(trials)
+    )
+    if path:
+        exhibit = library.of_result(result)
+        write_record(path / folder.RESULT, result.to_json())
+        write_whole(path / "best.png", png(exhibit.cards[0].showpiece()[0]))
+        write_whole(path / "index.html", exhibition(plate.name, [exhibit]))
+    return result
+
+
+def load(run: PathLike) -> Result:
+    """A finished or interrupted search, from its folder."""
+    return folder.read_result(Path(run))

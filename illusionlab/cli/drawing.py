@@ -1,0 +1,75 @@
+"""The commands that need no model: render, gallery, list, new and schema."""
+
+import shlex
+from typing import Any
+
+import click
+
+import illusionlab
+from illusionlab.cli import options
+from illusionlab.cli.terminal import print_json, print_table, say
+
+
+@click.command()
+@click.argument("plate", metavar="PLATE_OR_RUN")
+@options.colors
+@click.option(
+    "--out", required=True, metavar="FILE", help=".png .svg .pdf .html .gif .css .gpl .ase"
+)
+@options.plate_options
+@click.option("--rank", type=int, default=1, help="Which of the found palettes.  [1]")
+@click.option(
+    "--view",
+    type=options.choice("plate", "revealed", "scene", "scene-revealed"),
+    default="plate",
+    help="For a PNG or SVG.  [plate]",
+)
+@click.option("--width", type=int, help="In pixels, for a PNG or GIF.")
+@click.option("--height", type=int, help="Likewise.  [576]")
+@click.option("--masks", is_flag=True, help="With a PNG, also write its target mask and a record.")
+@options.paper
+def render(**arguments: Any) -> None:
+    """Draw a plate. With no colors, it takes a found palette."""
+    illusionlab.render(**arguments)
+    say(f"Wrote {arguments['out']}")
+
+
+@click.command()
+@click.argument("plates", nargs=-1, metavar="[PLATE_OR_RUN]...")
+@click.option("--out", default="gallery.html", metavar="FILE", help=".html or .pdf  [gallery.html]")
+@options.paper
+def gallery(**arguments: Any) -> None:
+    """Build one page, or a worksheet, of many plates."""
+    say(f"Open {illusionlab.gallery(**arguments)}")
+
+
+@click.command("list")
+@options.as_json
+def list_(as_json: bool) -> None:
+    """List the plates, objectives, optimizers and observers."""
+    from illusionlab.api.plates import list_all
+
+    listing = list_all()
+    for problem in listing["problems"]:
+        say(f"Warning: {problem}")
+    if as_json:
+        print_json(listing)
+        return
+    rows: list[list[str]] = []
+    for kind in "plates", "objectives", "optimizers", "observers":
+        rows += [[kind[:-1], *entry.values()] for entry in listing[kind]]
+    print_table(["kind", "name", "package", "description"], rows)
+
+
+@click.command()
+@click.argument("file", default="my-plate.yaml")
+def new(file: str) -> None:
+    """Write a commented starter plate."""
+    path = illusionlab.new(file)
+    say(f"Wrote {path}. Edit it, then run: illusionlab search {shlex.quote(str(path))}")
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of plate files, for editors."""
+    print_json(illusionlab.schema())

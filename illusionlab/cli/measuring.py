@@ -1,0 +1,117 @@
+"""The commands that measure palettes, and observers against people."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import illusionlab
+from illusionlab.cli import options
+from illusionlab.cli.terminal import headline, print_json, print_table, progress_bar, say, swatches
+
+if TYPE_CHECKING:
+    from illusionlab.human.report import Report
+
+
+@click.command()
+@click.argument("plate", metavar="PLATE_OR_IMAGE")
+@options.colors
+@click.option("--palettes", metavar="FILE.csv", help="Many palettes, with a column per slot.")
+@options.plate_options
+@click.option("--mask", metavar="FILE", help="An image's targets, one flat color each.")
+@click.option("--size", type=int, help="Pixels on an image's shorter side when scored.  [32 to 64]")
+@click.option("--plot", metavar="FILE", help="Plot each target's drift against the timestep.")
+@options.scoring
+@options.as_json
+def score(as_json: bool, **arguments: Any) -> None:
+    """Measure how far the targets drift in given colors, or in an image."""
+    from illusionlab.exports.words import explain
+
+    with progress_bar("Scoring") as update:
+        scored: Any = illusionlab.score(progress=update, **arguments)
+    many = isinstance(scored, list)
+    if as_json:
+        print_json([each.to_json() for each in scored] if many else scored.to_json())
+        return
+    for each in scored if many else [scored]:
+        click.echo(f"{headline(each)}, CIEDE2000 {each.ciede2000:.2f} {swatches(each.colors)}")
+    if not many:
+        for name, sentence in explain(scored).items():
+            click.echo(f"  {name}: {sentence}")
+        if scored.colors and scored.agreement < 0:
+            say("This drift runs against the direction that people see.")
+
+
+@click.command()
+@click.argument("plate")
+@options.colors
+@click.option("--out", default="drift-map.png", metavar="FILE", help="[drift-map.png]")
+@click.option("--slot", help="The ground to vary.  [the first that is left open]")
+@click.option(
+    "--chroma", type=float, default=40, help="Of that ground, as far as sRGB allows.  [40]"
+)
+@options.plate_options
+@options.viewing
+def explain(colors: dict[str, str] | None, **arguments: Any) -> None:
+    """Map drift over a ground's hue and lightness, for a given patch."""
+    with progress_bar("Mapping") as update:
+        found = illusionlab.explain(colors=colors or {}, progress=update, **arguments)
+    click.echo("\n".join(found.sentences))
+    say(f"Wrote {arguments['out']}")
+
+
+def _print_report(report: "Report", as_json: bool) -> None:
+    for note in report.notes:
+        say(note)
+    if as_json:
+        print_json(report.to_json())
+        return
+    rows = [
+        (
+            row.data,
+            row.observer,
+            row.count,
+            row.correlation,
+            f"{row.rms} {row.unit}",
+            row.directions,
+        )
+        for row in report.rows
+    ]
+    print_table(["data", "observer", "n", "correlation", "RMS error", "directions right"], rows)
+
+
+@click.command()
+@click.argument("data")
+@click.option("--plot", metavar="FILE", help="Plot predicted against measured.")
+@click.option(
+    "--cell", "cells", type=int, multiple=True, help="Pixels a cell, for grids.  [2, 3 and 4]"
+)
+@options.viewing
+@options.as_json
+def validate(as_json: bool, **arguments: Any) -> None:
+    """Score an observer against people's judgments, in a file or a folder."""
+    with progress_bar("Reading") as update:
+        report = illusionlab.validate(progress=update, **arguments)
+    _print_report(report, as_json)
+
+
+@click.command()
+@click.argument("data")
+@click.option("--out", default="calibration.json", metavar="FILE", help="[calibration.json]")
+@click.option(
+    "--fit", multiple=True, type=options.choice("gain", "limit", "sideways"), help="What to fit."
+)
+@options.viewing
+@options.as_json
+def calibrate(as_json: bool, **arguments: Any) -> None:
+    """Fit an observer's calibration to people's matches."""
+    with progress_bar("Reading") as update:
+        report = illusionlab.calibrate(progress=update, **arguments)
+    _print_report(report, as_json)
+
+
+@click.command()
+@click.argument("run")
+@click.option("--out", metavar="FILE", help="[study.html in the run's folder]")
+def study(run: str, out: str | None) -> None:
+    """Write a page that collects a person's color matches for a run."""
+    say(f"Open {illusionlab.study(run, out)}")

@@ -1,0 +1,165 @@
+"""The commands that run for a while: search, compare and distill."""
+
+import re
+import shlex
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import illusionlab
+from illusionlab.cli import options
+from illusionlab.cli.terminal import headline, print_json, print_table, progress_bar, say, swatches
+from illusionlab.errors import IllusionError
+
+if TYPE_CHECKING:
+    from illusionlab.results import Result, Score, Trial
+
+
+def _folder(out: str | None, resume: str | None, name: str) -> str | None:
+    if out or resume:
+        return out
+    stem = re.sub(r"[^\w-]+", "-", Path(name).stem) + time.strftime("-%Y%m%d-%H%M%S")
+    candidates = (Path("runs", f"{stem}-{n}" if n else stem) for n in range(1000))
+    return str(next(path for path in candidates if not path.exists()))
+
+
+@click.command()
+@click.argument("plate", required=False)
+@options.searching
+@click.option("--optimizer", metavar="NAME", help="[composite]")
+@options.assignments("--optimizer-option", "optimizer_options", "An option of the optimizer.")
+@click.option("--seed", type=int, help="[0]")
+@click.option("--finalists", type=int, help="How many different palettes to end with.  [5]")
+@click.option(
+    "--start", metavar="FILE", help="A distilled observer to start from, or none.  [auto]"
+)
+@click.option(
+    "--rough", type=int, help="How many first palettes get few steps.  [the optimizer's choice]"
+)
+@click.option("--rough-steps", type=int, help="How few.  [5]")
+@options.scoring
+@options.as_json
+def search(
+    plate: str | None, out: str | None, resume: str | None, as_json: bool, **settings: Any
+) -> None:
+    """Search for the palettes that drift most, or least."""
+    out = _folder(out, resume, plate or "")
+    best: Score | None = None
+    seen = 0
+    try:
+        with progress_bar("Searching") as update:
+
+            def report(trials: Sequence["Trial"], planned: int) -> None:
+                nonlocal best, seen
+                scores = [trial.score for trial in trials[seen:] if trial.score]
+                best = max(scores + ([best] if best else []), key=lambda s: s.value, default=None)
+                seen = len(trials)
+                update(
+                    seen, planned, f"best: {headline(best)} {swatches(best.colors)}" if best else ""
+                )
+
+            result = illusionlab.search(plate, out=out, resume=resume, progress=report, **settings)
+    except illusionlab.Interrupted as stop:
+        _print_result(stop.result, str(out or resume), as_json)
+        say(f"Continue with: illusionlab search --resume {shlex.quote(str(out or resume))}")
+        raise
+    _print_result(result, str(out or resume), as_json)
+
+
+def _print_result(result: "Result", folder: str, as_json: bool) -> None:
+    for note in result.notes:
+        say(note)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        from illusionlab.exports.words import explain
+
+        for rank, score in enumerate(result.palettes, start=1):
+            label = f"{rank}." if result.found else "Closest try:"
+            click.echo(f"{label} {headline(score)} {swatches(score.colors)}")
+            for name, sentence in explain(score).items():
+                click.echo(f"     {name}: {sentence}")
+    say(f"Open {Path(folder) / 'index.html'}")
+
+
+@click.command()
+@click.argument("plates", nargs=-1, metavar="[PLATE]...")
+@click.option(
+    "--optimizers", metavar="A,B", help="Random is always among them.  [composite,gp,cma-es]"
+)
+@options.assignments(
+    "--optimizer-option", "optimizer_options", "One optimizer's option.", "OPTIMIZER.NAME=VALUE"
+)
+@click.option("--seeds", type=int, help="Runs of each optimizer on each plate.  [10]")
+@options.searching
+@options.cluster
+@options.scoring
+def compare(
+    plates: tuple[str, ...],
+    optimizers: str | None,
+    optimizer_options: dict[str, str] | None,
+    out: str | None,
+    resume: str | None,
+    **settings: Any,
+) -> None:
+    """Compare optimizers over many seeds, with equal budgets."""
+    nested: dict[str, dict[str, str]] = {}
+    for key, value in (optimizer_options or {}).items():
+        optimizer, dot, name = key.rpartition(".")
+        if not dot:
+            raise IllusionError(f"say whose option {key!r} is, as in cma-es.{key}={value}")
+        nested.setdefault(optimizer, {})[name] = value
+    out = _folder(out, resume, "compare")
+    with progress_bar("Comparing") as update:
+        comparison = illusionlab.compare(
+            plates,
+            optimizers,
+            optimizer_options=nested,
+            out=out,
+            resume=resume,
+            progress=update,
+            **settings,
+        )
+    header = (
+        "plate",
+        "rank",
+        "optimizer",
+        "median",
+        "95% interval",
+        "model s",
+        "optimizer s",
+        "beats",
+    )
+    rows = [
+        (
+            s.plate, s.rank, s.optimizer, f"{s.median:.2f}", f"{s.low:.2f} to {s.high:.2f}",
+            f"{s.model_seconds:.2f}", f"{s.optimizer_seconds:.2f}", ", ".join(s.beats),
+        )
+        for s in comparison.standings
+    ]  # fmt: skip
+    print_table(header, rows)
+    for note in comparison.notes:
+        say(note)
+    say(f"Open {Path(str(out or resume)) / 'index.html'}")
+
+
+@click.command()
+@click.argument("plate")
+@click.option("--out", metavar="FILE.npz", help="[the plate's name]")
+@click.option("--samples", type=int, default=2000, help="Panels to read, per geometry.  [2000]")
+@click.option("--seed", type=int, default=0, help="[0]")
+@options.plate_options
+@options.cluster
+@options.viewing
+def distill(plate: str, out: str | None, **settings: Any) -> None:
+    """Fit a small, fast imitation of an observer on one plate."""
+    out = out or f"{Path(plate).stem}.npz"
+    with progress_bar("Sampling") as update:
+        error = illusionlab.distill(plate, out, progress=update, **settings).about["error"]
+    click.echo(
+        f"{out}: raw error on held-out panels, in CIEDE2000: "
+        f"median {error['median_ciede2000']:.2f}, 95th percentile {error['p95_ciede2000']:.2f}"
+    )

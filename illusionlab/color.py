@@ -1,0 +1,154 @@
+"""Color values, conversions and differences, on arrays whose last axis holds the channels.
+
+The Lab conversions are written out because drawing needs them and `colour` takes over a second to
+import. Nothing here clamps except `to_bytes`: a read-out outside the sRGB cube must stay outside.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from illusionlab.errors import IllusionError
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Bytes: TypeAlias = NDArray[np.uint8]
+Bools: TypeAlias = NDArray[np.bool_]
+
+# IEC 61966-2-1, with each row divided by D65 white so that grays are exactly neutral.
+_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+_XYZ /= _XYZ.sum(axis=1, keepdims=True)
+_RGB = np.linalg.inv(_XYZ)
+_KNEE = 6 / 29
+_DELTA_E = {"din99": "DIN99", "ciede2000": "CIE 2000"}
+
+
+def parse_color(color: str | Sequence[int]) -> str:
+    """Any opaque CSS color, hex digits without `#`, or three bytes, as `#rrggbb`."""
+    if not isinstance(color, str):
+        if np.shape(color) != (3,) or not all(
+            isinstance(c, int | np.integer) and 0 <= c <= 255 for c in color
+        ):
+            raise IllusionError(f"{color!r} is not a color; give three whole numbers, 0 to 255")
+        return to_hex(color)
+    text = color.strip().lower()
+    if re.fullmatch(r"\d{1,5}", text):
+        raise IllusionError(
+            f"{color!r} is not a color; if a spreadsheet dropped its zeros, write #{text:0>6}"
+        )
+    if digits := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text):
+        return "#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1])
+
+    from coloraide import Color
+
+    try:
+        parsed = Color(text).convert("srgb")
+    except ValueError:
+        raise IllusionError(
+            f"{color!r} is not a color; write it like '#ff8800', 'rgb(255, 136, 0)' or 'orange'"
+        ) from None
+    if parsed.alpha() < 1:
+        raise IllusionError(f"{color!r} is translucent; give an opaque color")
+    if not parsed.in_gamut(tolerance=0.01):
+        raise IllusionError(
+            f"{color!r} is outside sRGB; the nearest is {parsed.to_string(hex=True)}"
+        )
+    return to_hex(to_bytes(parsed.coords(nans=False)))
+
+
+def is_color(text: str) -> bool:
+    try:
+        parse_color(text)
+    except IllusionError:
+        return False
+    return True
+
+
+def from_hex(color: str) -> Bytes:
+    return np.frombuffer(bytes.fromhex(color[1:]), dtype=np.uint8)
+
+
+def to_hex(color: ArrayLike) -> str:
+    return "#" + np.asarray(color, dtype=np.uint8).tobytes().hex()
+
+
+def to_bytes(rgb: ArrayLike) -> Bytes:
+    """sRGB from 0 to 1, clamped and rounded to 8 bits."""
+    return np.rint(np.clip(np.asarray(rgb), 0, 1) * 255).astype(np.uint8)
+
+
+def to_linear(rgb: Floats) -> Floats:
+    return np.where(rgb <= 0.04045, rgb / 12.92, (np.abs(rgb + 0.055) / 1.055) ** 2.4)
+
+
+_LINEAR = to_linear(np.arange(256) / 255)
+
+
+def from_linear(linear: Floats) -> Floats:
+    return np.where(
+        linear <= 0.0031308, linear * 12.92, 1.055 * np.abs(linear) ** (1 / 2.4) - 0.055
+    )
+
+
+def to_lab(rgb: Floats) -> Floats:
+    """sRGB from 0 to 1 as CIELAB under D65."""
+    # Not a matrix product, whose last digit depends on how many colors come at once.
+    xyz = np.einsum("...j,ij->...i", to_linear(rgb), _XYZ)
+    f = np.where(xyz > _KNEE**3, np.cbrt(xyz), xyz / (3 * _KNEE**2) + 4 / 29)
+    x, y, z = f[..., 0], f[..., 1], f[..., 2]
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
+def from_lab(lab: Floats) -> Floats:
+    y = (lab[..., 0] + 16) / 116
+    f = np.stack([y + lab[..., 1] / 500, y, y - lab[..., 2] / 200], axis=-1)
+    xyz = np.where(f > _KNEE, f * f * f, 3 * _KNEE**2 * (f - 4 / 29))
+    return from_linear(np.einsum("...j,ij->...i", xyz, _RGB))
+
+
+def to_lch(lab: Floats) -> Floats:
+    """Lab as lightness, chroma, and hue in degrees."""
+    a, b = lab[..., 1], lab[..., 2]
+    return np.stack([lab[..., 0], np.hypot(a, b), np.degrees(np.arctan2(b, a)) % 360], axis=-1)
+
+
+def from_lch(lch: Floats) -> Floats:
+    chroma, hue = lch[..., 1], np.radians(lch[..., 2])
+    return np.stack([lch[..., 0], chroma * np.cos(hue), chroma * np.sin(hue)], axis=-1)
+
+
+def fit_chroma(lch: Floats) -> Floats:
+    """The same lightness and hue, with the chroma lowered as far as sRGB needs."""
+    lab = from_lch(lch)
+    gray = lab * [1, 0, 0]
+    share, step = np.zeros((*lab.shape[:-1], 1)), 1.0
+    for _ in range(9):
+        trial = np.minimum(share + step, 1)
+        inside = np.abs(from_lab(gray + trial * (lab - gray)) - 0.5) <= 0.501
+        share, step = np.where(inside.all(axis=-1, keepdims=True), trial, share), step / 2
+    return np.where([False, True, False], lch * share, lch)
+
+
+def delta_e(first: Floats, second: Floats, metric: str = "ciede2000") -> Floats:
+    """The `din99` or `ciede2000` difference between Lab colors."""
+    # Importing colour changes numpy's print options, and any code may change its global scale.
+    with np.printoptions():
+        import colour
+    with colour.domain_range_scale("reference"):
+        return np.asarray(colour.delta_E(first, second, method=_DELTA_E[metric]))
+
+
+def contrast_ratio(first: Floats, second: Floats) -> Floats:
+    """The WCAG 2 contrast between sRGB colors, from 1 to 21."""
+    a, b = (to_linear(rgb) @ _XYZ[1] + 0.05 for rgb in (first, second))
+    return np.asarray(np.maximum(a, b) / np.minimum(a, b))
+
+
+def blend(under: Bytes, over: Bytes, alpha: Floats | float, multiply: bool = False) -> Bytes:
+    """Lay a veil (mixed in sRGB, as paint programs do) or a shadow (multiplied in linear light)."""
+    if multiply:
+        light = 1 - alpha + alpha * _LINEAR[over]
+        return to_bytes(from_linear(_LINEAR[under] * light))
+    return to_bytes((under * (1 - alpha) + over * alpha) / 255)

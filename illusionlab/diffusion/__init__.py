@@ -1,0 +1,1 @@
+"""DDIM inversion on torch and diffusers. Importing `hub` alone loads neither."""

@@ -1,0 +1,72 @@
+"""Tries a model on a few fixed panels, to learn which read-out to take and how to scale it."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+
+from illusionlab.color import from_hex, to_lab
+from illusionlab.diffusion.reader import Reader
+from illusionlab.drawing.stimulus import Stimulus, square_panel
+from illusionlab.errors import IllusionError
+from illusionlab.files import read_record, write_record
+
+PANELS = (
+    ("#808080", "#333333"),
+    ("#808080", "#cccccc"),
+    ("#808080", "#2040c0"),
+    ("#808080", "#e0d040"),
+    ("#c08050", "#70b0e0"),
+    ("#60a070", "#b04060"),
+    ("#7070c0", "#40a040"),
+    ("#b070a0", "#403020"),
+)
+"""Patch and ground."""
+DEFAULT_SHIFT = 30.0
+"""The default model's RMS shift in Lab on these panels, at the default settings."""
+MOSTLY = 0.75
+READOUTS = "latent", "x0"
+
+
+def measure(reader: Reader, times: Sequence[int]) -> dict[str, dict[str, float]]:
+    """For each read-out, the share of patches that move away from their grounds, and how far."""
+    colors = np.array([[from_hex(ground), from_hex(patch)] for patch, ground in PANELS])
+    ground, patch = to_lab(colors / 255).transpose(1, 0, 2)
+    readings = reader.read([Stimulus(square_panel(), pair) for pair in colors], times, READOUTS)
+    outcome = {}
+    for readout in READOUTS:
+        shift = to_lab(np.array([found[readout, times[-1]].rgb[0] for found in readings])) - patch
+        outcome[readout] = {
+            "away": float(((shift * (patch - ground)).sum(axis=1) > 0).mean()),
+            "shift": float(np.sqrt((shift**2).sum(axis=1).mean())),
+        }
+    return outcome
+
+
+def probe(
+    reader: Reader, times: Sequence[int], identity: Mapping[str, Any], readout: str | None
+) -> dict[str, Any]:
+    """The measurements, the `readout` to take unless one is given, and its `scale`."""
+    folder = Path(os.environ.get("ILLUSIONLAB_CACHE") or platformdirs.user_cache_dir("illusionlab"))
+    key = hashlib.sha256(json.dumps([identity, times, PANELS], sort_keys=True).encode())
+    path = folder / "probes" / f"{key.hexdigest()[:24]}.json"
+    try:
+        outcome = read_record(path)["outcome"]
+    except IllusionError:
+        outcome = measure(reader, times)
+        with suppress(IllusionError):  # Without a cache it is only measured again.
+            write_record(path, {"for": identity, "outcome": outcome})
+    chosen = readout or max(READOUTS, key=lambda name: outcome[name]["away"])
+    if not (readout or outcome[chosen]["away"] >= MOSTLY) or not outcome[chosen]["shift"] > 1e-3:
+        shares = " and ".join(f"{name} {outcome[name]['away']:.0%}" for name in READOUTS)
+        raise IllusionError(
+            f"neither read-out of {identity['model']} moves patches away from their grounds, as "
+            f"people see them ({shares} of {len(PANELS)} panels); give --gain to use it anyway"
+        )
+    return {**outcome, "readout": chosen, "scale": DEFAULT_SHIFT / outcome[chosen]["shift"]}

@@ -1,0 +1,33 @@
+"""Finds detail that a panel would lose on its scoring grid."""
+
+import numpy as np
+
+from illusionlab.drawing.raster import owners
+from illusionlab.drawing.shapes import Panel, Shape
+
+_FINER = 4
+_TOLERATED = 0.1
+"""The share of a shape that may go missing, as the tip of a sharp corner does."""
+
+
+def lost_shape(panel: Panel, short_side: int) -> Shape | None:
+    """A shape that shows in a finer drawing but, in part or whole, not at this size."""
+    width, height = panel.pixel_size(short_side)
+    for shape in panel.shapes:
+        left, top, right, bottom = shape.figure.box
+        within = left < panel.width and top < panel.height and right > 0 and bottom > 0
+        if within and min(right - left, bottom - top) * width / panel.width < 0.95:
+            return shape
+    paints = {name: index for index, name in enumerate(panel.paints)}
+    paint_of = np.array([*(paints[shape.color] for shape in panel.shapes), -1], dtype=np.int32)
+    fine = owners(panel, width * _FINER, height * _FINER).reshape(height, _FINER, width, _FINER)
+    coarse = np.pad(paint_of[owners(panel, width, height)], 1, mode="edge")
+    wanted, kept = paint_of[fine], np.zeros(fine.shape, dtype=np.bool_)
+    for down in range(3):
+        for across in range(3):
+            kept |= wanted == coarse[down : down + height, None, across : across + width, None]
+    area, lost = (
+        np.bincount(o + 1, minlength=len(paint_of))[1:] for o in (fine.ravel(), fine[~kept])
+    )
+    serious = np.flatnonzero(lost > np.maximum(_TOLERATED * area, _FINER**2 / 2))
+    return panel.shapes[serious[0]] if len(serious) else None

@@ -1,0 +1,137 @@
+"""Figures, and the shapes and panels made of them. Lengths are in a panel's own unit, y down."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from illusionlab.color import Bools, Floats
+
+Box: TypeAlias = tuple[float, float, float, float]
+"""Left, top, right, bottom."""
+
+
+@dataclass(frozen=True)
+class Rect:
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def box(self) -> Box:
+        return self.x, self.y, self.x + self.width, self.y + self.height
+
+    def covers(self, x: Floats, y: Floats) -> Bools:
+        left, top, right, bottom = self.box
+        return ((left <= x) & (x < right)) & ((top <= y) & (y < bottom))
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """An ellipse around (x, y). `hole` is the share of its radii left open, which makes a ring."""
+
+    x: float
+    y: float
+    rx: float
+    ry: float
+    hole: float = 0.0
+
+    @property
+    def box(self) -> Box:
+        return self.x - self.rx, self.y - self.ry, self.x + self.rx, self.y + self.ry
+
+    def covers(self, x: Floats, y: Floats) -> Bools:
+        reach = ((x - self.x) / self.rx) ** 2 + ((y - self.y) / self.ry) ** 2
+        return (self.hole**2 <= reach) & (reach < 1)
+
+
+@dataclass(frozen=True)
+class Polygon:
+    """Filled by the even-odd rule."""
+
+    points: tuple[tuple[float, float], ...]
+
+    @property
+    def box(self) -> Box:
+        xs, ys = zip(*self.points, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def covers(self, x: Floats, y: Floats) -> Bools:
+        # Each edge flips every pixel to the right of where it crosses a row.
+        flips = np.zeros((len(y), len(x) + 1), dtype=np.bool_)
+        for start, end in zip(self.points, (*self.points[1:], self.points[0]), strict=True):
+            (y0, x0), (y1, x1) = sorted((start[::-1], end[::-1]))
+            if y0 != y1:
+                rows = np.arange(*np.searchsorted(y[:, 0], [y0, y1]))
+                crossings = x0 + (y[rows, 0] - y0) * (x1 - x0) / (y1 - y0)
+                flips[rows, np.searchsorted(x, crossings)] ^= True
+        return np.logical_xor.accumulate(flips, axis=1)[:, :-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Bitmap:
+    """The true cells of a mask that is stretched over `frame`."""
+
+    frame: Rect
+    mask: Bools = field(repr=False)
+
+    @property
+    def box(self) -> Box:
+        return self.frame.box
+
+    def covers(self, x: Floats, y: Floats) -> Bools:
+        height, width = self.mask.shape
+        rows = np.clip((y - self.frame.y) / self.frame.height * height, 0, height - 1)
+        columns = np.clip((x - self.frame.x) / self.frame.width * width, 0, width - 1)
+        return self.frame.covers(x, y) & self.mask[rows.astype(int), columns.astype(int)]
+
+
+Figure: TypeAlias = Rect | Ellipse | Polygon | Bitmap
+"""`covers` takes a rising row of x and a rising column of y, and returns their grid."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A figure painted with a slot's color, or with a constant `#rrggbb`."""
+
+    figure: Figure
+    color: str
+    target: str | None = None
+    opacity: float = 1.0
+    multiply: bool = False
+    """Cast as a shadow, in linear light."""
+    soft: float = 0.0
+    """The width over which the edge fades."""
+    ramp: tuple[float, float, float, float] | None = None
+    """Clear at (x0, y0) and full at (x1, y1). Over a flat shape, this makes a gradient."""
+    lifts: bool = False
+    """Taken away when the plate is revealed."""
+
+    @property
+    def flat(self) -> bool:
+        """Whether it hides all that lies under it."""
+        return self.opacity == 1 and not (self.multiply or self.soft or self.ramp)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Shapes painted in order on white paper."""
+
+    width: float
+    height: float
+    shapes: tuple[Shape, ...]
+
+    @property
+    def paints(self) -> tuple[str, ...]:
+        """The slots and constants in use, in order of first use."""
+        return tuple(dict.fromkeys(shape.color for shape in self.shapes))
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(shape.target for shape in self.shapes if shape.target))
+
+    def pixel_size(self, short_side: float) -> tuple[int, int]:
+        """Width and height in pixels, given those of the shorter side."""
+        scale = short_side / min(self.width, self.height)
+        return max(1, round(self.width * scale)), max(1, round(self.height * scale))

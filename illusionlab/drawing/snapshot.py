@@ -1,0 +1,72 @@
+"""A plate as JSON, so that a run holds its own copy and a worker needs no files."""
+
+import base64
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from illusionlab.drawing.plate import Apart, Goal, Plate
+from illusionlab.drawing.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
+from illusionlab.drawing.slots import Adjust, Blend, Choice, Fixed, Free
+
+_PARTS = (
+    Adjust,
+    Apart,
+    Bitmap,
+    Blend,
+    Choice,
+    Ellipse,
+    Fixed,
+    Free,
+    Goal,
+    Panel,
+    Polygon,
+    Rect,
+    Shape,
+)
+_TYPES = {kind.__name__: kind for kind in (Plate, *_PARTS)}
+
+
+def to_json(value: Any) -> Any:
+    """Fields at their defaults are left out, so that a new field does not change old plates."""
+    if isinstance(value, np.ndarray):
+        bits = base64.b64encode(zlib.compress(np.packbits(value).tobytes())).decode()
+        return {"type": "mask", "shape": list(value.shape), "bits": bits}
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):
+        return {"type": "map", "items": {key: to_json(item) for key, item in value.items()}}
+    if isinstance(value, tuple | list):
+        return [to_json(item) for item in value]
+    if type(value) in _TYPES.values():
+        parts = ((field, to_json(getattr(value, field.name))) for field in fields(value))
+        return {"type": type(value).__name__} | {
+            field.name: part for field, part in parts if part != to_json(field.default)
+        }
+    return value
+
+
+def from_json(data: Any) -> Any:
+    if isinstance(data, list):
+        return tuple(from_json(item) for item in data)
+    if not isinstance(data, dict):
+        return data
+    if data["type"] == "map":
+        return {key: from_json(item) for key, item in data["items"].items()}
+    if data["type"] == "mask":
+        packed = np.frombuffer(zlib.decompress(base64.b64decode(data["bits"])), dtype=np.uint8)
+        bits = np.unpackbits(packed, count=int(np.prod(data["shape"])))
+        return bits.reshape(data["shape"]).astype(np.bool_)
+    return _TYPES[data["type"]](**{k: from_json(v) for k, v in data.items() if k != "type"})
+
+
+def alike(plate: Plate, saved: Mapping[str, Any]) -> bool:
+    """Whether a search could tell the two apart. Words and the reveal do not count."""
+    current = to_json(plate)
+    ignored = {"name", "description", "origin", "reveal", "scene"}
+    return list(current["slots"]["items"]) == list(saved["slots"]["items"]) and all(
+        current.get(key) == saved.get(key) for key in {*current, *saved} - ignored
+    )

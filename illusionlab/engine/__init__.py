@@ -1,0 +1,1 @@
+"""The search: scoring, the loop, its finalists, and the folder that it is kept in."""

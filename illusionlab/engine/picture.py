@@ -1,0 +1,46 @@
+"""Scores a user's own image, whose targets come from a mask."""
+
+from pathlib import Path
+
+import numpy as np
+
+from illusionlab.color import from_lab, to_bytes, to_hex, to_lab
+from illusionlab.drawing.plate import MAX_SCORING_PIXELS, MIN_SCORING_SIZE
+from illusionlab.engine.viewer import Viewer
+from illusionlab.errors import IllusionError
+from illusionlab.inputs.images import image_stimulus, read_labels, read_picture
+from illusionlab.objective import Percepts
+from illusionlab.observer import Viewing
+from illusionlab.registry import Registry
+from illusionlab.results import Score, TargetScore
+
+
+class Picture:
+    def __init__(
+        self, image: Path, mask: Path, size: int | None, viewing: Viewing, registry: Registry
+    ) -> None:
+        pixels, labels = read_picture(image), read_labels(mask)
+        self.viewer = Viewer(registry.observer(viewing), viewing)
+        self.stimulus = image_stimulus(pixels, labels, size, self.viewer.profile.resolution)
+
+    def score(self) -> Score:
+        """Targets are named 1, 2, ... With only one, the drift is its own shift."""
+        (reading,), metric = self.viewer.read([self.stimulus]), self.viewer.viewing.metric
+        if not np.isfinite(reading.rgb).all():
+            raise IllusionError("the observer's reading is not a number")
+        shown, inducing = self.stimulus.measure()
+        seen = self.viewer.calibration.see(shown, inducing, to_lab(reading.rgb))
+        drawn, grounds = to_bytes(from_lab(shown)), to_bytes(from_lab(inducing))
+        targets = {
+            str(index + 1): TargetScore.of(index, drawn, grounds, reading.rgb, seen, reading.latent)
+            for index in range(len(shown))
+        }
+        latent = None if reading.latent is None else reading.latent[None]
+        if len(shown) == 1:
+            shown, inducing, seen = (np.concatenate([a, shown]) for a in (shown, inducing, seen))
+            latent = None
+        percepts = Percepts(shown[None], inducing[None], seen[None], latent)
+        figures = percepts.figures(metric, "differ", "contrast")[0].round(6).tolist()
+        drift, ciede2000, physical, agreement = figures
+        estimate = self.viewer.profile.estimate
+        return Score({}, drift, ciede2000, physical, agreement, drift, targets, None, estimate)

@@ -1,0 +1,99 @@
+"""Scores palettes of one plate with one observer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from platform import python_version
+from typing import Any
+
+import numpy as np
+
+from illusionlab.color import Floats, from_hex
+from illusionlab.drawing.plate import Plate, count_of, gather, take
+from illusionlab.drawing.slots import Palettes
+from illusionlab.drawing.stimulus import Stimulus
+from illusionlab.engine.settings import Scoring
+from illusionlab.engine.viewer import Viewer
+from illusionlab.errors import IllusionError
+from illusionlab.judge import Judge
+from illusionlab.objective import Brief
+from illusionlab.observer import Reading
+from illusionlab.registry import Registry
+from illusionlab.results import Score
+
+OBJECTIVES = {"differ": "maximize-drift", "steady": "minimize-drift", "match": "match"}
+_LIBRARIES = "illusionlab", "numpy", "torch", "diffusers", "nevergrad", "scikit-optimize"
+
+
+class Scorer:
+    def __init__(self, plate: Plate, scoring: Scoring, registry: Registry) -> None:
+        name = scoring.objective or OBJECTIVES[plate.goal.aim]
+        brief = Brief(plate.goal, scoring.metric, None if scoring.either_way else plate.direction)
+        # The objective first, since its mistakes need not wait for a model to load.
+        objective = registry.objective(name, brief, scoring.objective_options)
+        self.plate, self.viewer = plate, Viewer(registry.observer(scoring), scoring)
+        profile = self.viewer.profile
+        self.judge = Judge(
+            plate, self.viewer.calibration, objective, brief.metric, profile.estimate
+        )
+        self.record: dict[str, Any] = self.viewer.record | {"objective": name}
+        self._panels = [
+            (panel, geometry)
+            for panel, geometry in zip(plate.panels, plate.geometries, strict=True)
+            if panel.targets
+        ]
+        self.capacity = max(1, profile.batch // len(self._panels))
+        """How many palettes make one of the observer's batches."""
+
+    def score(self, palettes: Palettes, steps: int | None = None) -> list[Score | str]:
+        """For each palette its score, or why it has none."""
+        count = count_of(palettes)
+        try:
+            readings = self.viewer.read(self.stimuli(palettes), steps)
+        except IllusionError:
+            raise
+        except Exception as error:
+            if count == 1:
+                return [f"the observer failed: {error!r}"]
+            # One at a time, so that one palette's failure does not take its neighbors along.
+            return [self.score(take(palettes, [row]), steps)[0] for row in range(count)]
+        scores = self.judge.scores(palettes, *_stack(readings, count))
+        return [score or "the reading or its value is not a number" for score in scores]
+
+    def with_control(self, score: Score) -> Score:
+        """Adds the drift on one even ground, between targets of one color."""
+        first = score.targets[self.plate.goal.targets[0]]
+        colors = np.stack([from_hex(first.inducing), from_hex(first.shown)])
+        readings = self.viewer.read([Stimulus(g.plain, colors) for _, g in self._panels])
+        control = self.judge.controls(colors[1] / 255, colors[0] / 255, *_stack(readings, 1))[0]
+        return replace(score, control=float(control) if np.isfinite(control) else None)
+
+    def remember(self, score: Score, steps: int) -> None:
+        """Put a saved score's readings back in the cache."""
+        stimuli = self.stimuli(self.plate.read(score.colors))
+        for (panel, _), stimulus in zip(self._panels, stimuli, strict=True):
+            targets = [score.targets[name] for name in panel.targets]
+            latent = np.array([t.latent for t in targets]) if targets[0].latent else None
+            reading = Reading(np.array([t.raw_rgb for t in targets]), latent)
+            self.viewer.remember(stimulus, steps, reading)
+
+    def stimuli(self, palettes: Palettes) -> list[Stimulus]:
+        """Palette by palette, each panel that has a target."""
+        painted = [(geometry, gather(palettes, panel.paints)) for panel, geometry in self._panels]
+        return [
+            Stimulus(geometry, colors[row])
+            for row in range(count_of(palettes))
+            for geometry, colors in painted
+        ]
+
+
+def versions() -> dict[str, str]:
+    return {"python": python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def _stack(readings: Sequence[Reading], count: int) -> tuple[Floats, Floats | None]:
+    raw = np.concatenate([reading.rgb for reading in readings]).reshape(count, -1, 3)
+    latents = [reading.latent for reading in readings if reading.latent is not None]
+    if len(latents) < len(readings):
+        return raw, None
+    return raw, np.concatenate(latents).reshape(*raw.shape[:2], -1)

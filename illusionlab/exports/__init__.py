@@ -1,0 +1,1 @@
+"""Pictures, pages, prints and swatch files. Knows nothing of the command line."""

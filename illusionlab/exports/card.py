@@ -1,0 +1,153 @@
+"""A plate in one palette, and the ways to show it. Every export draws from these views."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from illusionlab.color import Bytes, from_hex, to_hex
+from illusionlab.drawing.plate import Plate
+from illusionlab.drawing.shapes import Panel, Polygon, Rect, Shape
+from illusionlab.errors import IllusionError
+from illusionlab.results import Score
+
+NEUTRAL = "#d4d4d4"
+View: TypeAlias = Literal["plate", "scene", "revealed", "scene-revealed"]
+
+
+@dataclass(frozen=True)
+class Artwork:
+    """Panels side by side at one height, in constant colors."""
+
+    panels: tuple[Panel, ...]
+
+    @cached_property
+    def edges(self) -> list[float]:
+        """Where each panel begins, and the last ends, with the height as the unit."""
+        return [0.0, *accumulate(panel.width / panel.height for panel in self.panels)]
+
+    @property
+    def aspect(self) -> float:
+        return self.edges[-1]
+
+
+def colors_of(panel: Panel) -> Bytes:
+    """Of a panel in constant colors, as its raster takes them."""
+    return np.array([from_hex(paint) for paint in panel.paints])
+
+
+@dataclass(frozen=True)
+class Card:
+    plate: Plate = field(repr=False)
+    colors: Mapping[str, str]
+    """Every slot, as #rrggbb."""
+    score: Score | None = field(default=None, repr=False)
+    caption: str = ""
+    provenance: Mapping[str, object] = field(default_factory=dict, repr=False)
+    """How the palette was found, if it was."""
+
+    @cached_property
+    def shown(self) -> dict[str, str]:
+        """Each target's color as drawn."""
+        colors = self.plate.shown(self.plate.read(self.colors))[0]
+        return dict(zip(self.plate.targets, map(to_hex, colors), strict=True))
+
+    @property
+    def same(self) -> bool:
+        return len({self.shown[target] for target in self.plate.goal.targets}) == 1
+
+    def artwork(self, view: View = "plate") -> Artwork:
+        panels = self.plate.panels
+        if view.startswith("scene"):
+            if not self.plate.scene:
+                raise IllusionError(f"{self.plate.name} has no scene")
+            panels = (self.plate.scene,)
+        painted = [
+            [replace(shape, color=self.colors.get(shape.color, shape.color)) for shape in p.shapes]
+            for p in panels
+        ]
+        if view.endswith("revealed"):
+            if self.plate.reveal == "bridge":
+                painted = [a + b for a, b in zip(painted, self._bridge(), strict=True)]
+            else:
+                painted = [self._bare(*pair) for pair in zip(panels, painted, strict=True)]
+        return Artwork(
+            tuple(replace(p, shapes=tuple(s)) for p, s in zip(panels, painted, strict=True))
+        )
+
+    def showpiece(self) -> tuple[Artwork, Artwork]:
+        """The plate at its most striking, and its proof."""
+        if self.plate.scene:
+            return self.artwork("scene"), self.artwork("scene-revealed")
+        return self.artwork("plate"), self.artwork("revealed")
+
+    def _repr_png_(self) -> bytes:
+        from illusionlab.exports.png import png
+
+        return png(self.showpiece()[0], height=256)
+
+    def _bare(self, panel: Panel, shapes: list[Shape]) -> list[Shape]:
+        """With shapes lifted or faded. A target keeps its color, even if a shadow gave it that."""
+        fade = self.plate.reveal == "fade"
+        unveil = fade or any(shape.lifts and not shape.flat for shape in shapes)
+        kept = [Shape(Rect(0, 0, panel.width, panel.height), self._backdrop)]
+        for shape in shapes:
+            if (shape.lifts and not fade) or (unveil and not shape.flat):
+                continue
+            if shape.target and unveil:
+                shape = replace(shape, color=self.shown[shape.target])
+            kept.append(
+                replace(shape, color=self._backdrop) if fade and not shape.target else shape
+            )
+        return kept
+
+    @cached_property
+    def _backdrop(self) -> str:
+        """A gray that the targets stand out from."""
+        level = np.mean([from_hex(color) for color in self.shown.values()])
+        return "#3c3c3c" if level > 150 else "#ececec"
+
+    def _bridge(self) -> list[list[Shape]]:
+        """A bar from each target to the next, each half in its own end's color."""
+        plate, edges, piers = self.plate, Artwork(self.plate.panels).edges, []
+        for panel, geometry, edge in zip(plate.panels, plate.geometries, edges, strict=False):
+            labels = geometry.raster.labels
+            for label, target in enumerate(panel.targets, start=1):
+                if target in plate.goal.targets:
+                    # The target's own pixel nearest its middle, which in a ring is not the middle.
+                    pixels = np.argwhere(labels == label)[:, ::-1] + 0.5
+                    middle = pixels.mean(axis=0)
+                    nearest = pixels[np.linalg.norm(pixels - middle, axis=1).argmin()]
+                    place = middle if np.abs(nearest - middle).max() <= 0.5 else nearest
+                    piers.append(
+                        (
+                            place / len(labels) + [edge, 0],
+                            np.sqrt(len(pixels)) / len(labels),
+                            target,
+                        )
+                    )
+        piers.sort(key=lambda pier: tuple(pier[0]))
+        half_width = min(min(size for _, size, _ in piers) / 4, 0.08)
+        halves = []
+        for (start, _, first), (end, _, second) in pairwise(piers):
+            along = end - start
+            across = along[::-1] * [-1, 1] / max(float(np.hypot(*along)), 1e-9) * half_width
+            for begin, target in (start, first), (start + along / 2, second):
+                halves.append(
+                    ([begin + across, end + across, end - across, begin - across], target)
+                )
+        return [
+            [
+                Shape(
+                    Polygon(
+                        tuple(((x - edge) * panel.height, y * panel.height) for x, y in corners)
+                    ),
+                    self.shown[target],
+                )
+                for corners, target in halves
+            ]
+            for panel, edge in zip(plate.panels, edges, strict=False)
+        ]

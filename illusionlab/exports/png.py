@@ -1,0 +1,120 @@
+"""Raster exports: PNG, target masks, and the reveal as an animated GIF."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from illusionlab.color import Bytes, from_hex
+from illusionlab.drawing.raster import check_size, rasterize
+from illusionlab.drawing.shapes import Panel
+from illusionlab.errors import IllusionError
+from illusionlab.exports.card import NEUTRAL, Artwork, colors_of
+
+DEFAULT_HEIGHT = 576
+"""A multiple of the usual scoring sizes, so that stripes come out even."""
+MAX_GIF_PIXELS = 4096 * 2304
+_WIPE_FRAMES, _HOLD_MS, _WIPE_MS = 16, 2500, 50
+
+
+def draw(
+    artwork: Artwork,
+    width: int | None = None,
+    height: int | None = None,
+    targets: Sequence[str] = (),
+) -> tuple[Bytes, Bytes]:
+    """The pixels, and a mask of `targets` in rising grays. Given both sides, it is centered."""
+    if any(side is not None and side < 1 for side in (width, height)):
+        raise IllusionError("width and height must be 1 or more")
+    width = width or max(1, round((height or DEFAULT_HEIGHT) * artwork.aspect))
+    height = height or max(1, round(width / artwork.aspect))
+    check_size(width, height)
+    wide = min(width, max(1, round(height * artwork.aspect)))
+    wide = width if width - wide <= artwork.aspect else wide
+    high = min(height, max(1, round(wide / artwork.aspect)))
+    pixels = np.empty((height, width, 3), dtype=np.uint8)
+    pixels[:] = np.tile(from_hex(NEUTRAL), (width, 1))
+    mask = np.zeros((height, width), dtype=np.uint8)
+    grays = mask_levels(targets)
+    top = (height - high) // 2
+    edges = [(width - wide) // 2 + round(edge / artwork.aspect * wide) for edge in artwork.edges]
+    for panel, (left, right) in zip(artwork.panels, pairwise(edges), strict=True):
+        if right > left:
+            raster, window = (
+                rasterize(panel, right - left, high),
+                np.s_[top : top + high, left:right],
+            )
+            pixels[window] = raster.draw(colors_of(panel))
+            if targets:
+                levels = [0, *(grays.get(name, 0) for name in panel.targets)]
+                mask[window] = np.array(levels, dtype=np.uint8)[raster.labels]
+    return pixels, mask
+
+
+def mask_levels(targets: Sequence[str]) -> dict[str, int]:
+    return {name: 255 * (index + 1) // len(targets) for index, name in enumerate(targets)}
+
+
+def encode(pixels: Bytes, record: Mapping[str, object] | None = None) -> bytes:
+    info = PngImagePlugin.PngInfo()
+    if pixels.ndim == 3:
+        info.add(b"sRGB", b"\x01")
+    if record:
+        info.add_itxt("illusionlab", json.dumps(record))
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "PNG", pnginfo=info)
+    return buffer.getvalue()
+
+
+def png(artwork: Artwork, width: int | None = None, height: int | None = None) -> bytes:
+    return encode(draw(artwork, width, height)[0])
+
+
+def split(panel: Panel, height: int) -> tuple[Bytes | None, Panel]:
+    """For vector formats, which cannot multiply in linear light or promise a blend's rounding.
+
+    All up to the last translucent shape becomes pixels, and the rest stays shapes.
+    """
+    count = max((n + 1 for n, shape in enumerate(panel.shapes) if not shape.flat), default=0)
+    if not count:
+        return None, panel
+    under = Artwork((Panel(panel.width, panel.height, panel.shapes[:count]),))
+    pixels = draw(under, height=round(height / max(1, under.aspect / 3)))[0]
+    return pixels, Panel(panel.width, panel.height, panel.shapes[count:])
+
+
+def gif(before: Artwork, after: Artwork, width: int | None, height: int | None) -> bytes:
+    """The proof wipes across and back. A wipe adds no colors, so the targets' stay exact."""
+    targets = [target for panel in before.panels for target in panel.targets]
+    first, mask = draw(before, width, height, targets)
+    if mask.size > MAX_GIF_PIXELS:
+        raise IllusionError(f"a GIF is limited to {MAX_GIF_PIXELS:,} pixels")
+    both = Image.fromarray(np.concatenate([first, draw(after, width, height)[0]]))
+    # Targets get palette entries of their own, in case a shadow has more shades than a GIF holds.
+    exact = np.unique(first[mask > 0], axis=0)
+    reduced = both.quantize(256 - len(exact), Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    palette = exact.ravel().tolist() + (reduced.getpalette() or [])[: 3 * (256 - len(exact))]
+    indices = np.asarray(reduced) + np.uint8(len(exact))
+    for index, color in enumerate(exact):
+        indices[(np.asarray(both) == color).all(axis=-1)] = index
+    plain, revealed = np.split(indices, 2)
+    frames = []
+    for step in *range(_WIPE_FRAMES + 1), *range(_WIPE_FRAMES - 1, 0, -1):
+        cut = plain.shape[1] * step // _WIPE_FRAMES
+        frames.append(Image.fromarray(np.concatenate([revealed[:, :cut], plain[:, cut:]], axis=1)))
+        frames[-1].putpalette(palette)
+    durations = [_WIPE_MS if n % _WIPE_FRAMES else _HOLD_MS for n in range(len(frames))]
+    buffer = io.BytesIO()
+    frames[0].save(
+        buffer,
+        "GIF",
+        save_all=True,
+        append_images=frames[1:],
+        duration=durations,
+        loop=0,
+        optimize=False,
+    )
+    return buffer.getvalue()

@@ -1,0 +1,59 @@
+"""SVG, for files and for pages."""
+
+import base64
+from collections.abc import Iterator
+from html import escape
+
+from illusionlab.drawing.shapes import Ellipse, Figure, Panel, Rect
+from illusionlab.exports.card import Artwork
+from illusionlab.exports.outlines import outlines
+from illusionlab.exports.png import DEFAULT_HEIGHT, encode, split
+
+_HEIGHT = DEFAULT_HEIGHT
+
+
+def data_uri(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def svg(artwork: Artwork, title: str, detail: int = 1152) -> str:
+    """`detail` is the height in pixels of any gradients, veils and shadows."""
+    width = artwork.aspect * _HEIGHT
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:g}" height="{_HEIGHT}" '
+        f'viewBox="0 0 {width:g} {_HEIGHT}" shape-rendering="crispEdges">'
+        f"<title>{escape(title)}</title>"
+    ]
+    for panel, edge in zip(artwork.panels, artwork.edges, strict=False):
+        parts.append(
+            f'<svg x="{edge * _HEIGHT:g}" width="{panel.width / panel.height * _HEIGHT:g}" '
+            f'height="{_HEIGHT}" viewBox="0 0 {panel.width:g} {panel.height:g}">'
+        )
+        parts += [*_elements(panel, detail), "</svg>"]
+    return "".join(parts) + "</svg>\n"
+
+
+def _elements(panel: Panel, detail: int) -> Iterator[str]:
+    pixels, rest = split(panel, detail)
+    size = f'width="{panel.width:g}" height="{panel.height:g}"'
+    if pixels is not None:
+        yield f'<image {size} preserveAspectRatio="none" href="{data_uri(encode(pixels))}"/>'
+    elif rest.shapes[0].figure != Rect(0, 0, panel.width, panel.height):
+        yield f'<rect {size} fill="#ffffff"/>'
+    for shape in rest.shapes:
+        named = f' data-target="{escape(shape.target)}"' if shape.target else ""
+        yield f'<path d="{_path(shape.figure)}" fill="{shape.color}" fill-rule="evenodd"{named}/>'
+
+
+def _path(figure: Figure) -> str:
+    if not isinstance(figure, Ellipse):
+        return "".join(
+            "M" + " ".join(f"{x:g},{y:g}" for x, y in points.tolist()) + "z"
+            for points in outlines(figure)
+        )
+    radii = [(figure.rx * share, figure.ry * share) for share in (1, figure.hole) if share]
+    return "".join(
+        f"M{figure.x - rx:g},{figure.y:g}a{rx:g},{ry:g} 0 1 0 {2 * rx:g},0"
+        f"a{rx:g},{ry:g} 0 1 0 {-2 * rx:g},0z"
+        for rx, ry in radii
+    )

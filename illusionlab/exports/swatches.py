@@ -1,0 +1,38 @@
+"""A palette for other programs: CSS variables, a GIMP palette, or Adobe Swatch Exchange."""
+
+import re
+import struct
+
+from illusionlab.color import from_hex
+from illusionlab.exports.card import Card
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"[^\w-]", lambda match: f"\\{ord(match[0]):06x}", name)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def css(card: Card) -> str:
+    lines = [f"  --{_identifier(name)}: {color};\n" for name, color in card.colors.items()]
+    return f":root {{\n{''.join(lines)}}}\n"
+
+
+def gpl(card: Card) -> str:
+    rows = [
+        "{:3d} {:3d} {:3d}\t{}\n".format(*from_hex(color), _one_line(name))
+        for name, color in card.colors.items()
+    ]
+    return f"GIMP Palette\nName: {_one_line(card.plate.name)}\nColumns: 0\n#\n{''.join(rows)}"
+
+
+def ase(card: Card) -> bytes:
+    blocks = []
+    for name, color in card.colors.items():
+        label = f"{name}\0".encode("utf-16-be")
+        body = struct.pack(">H", len(label) // 2) + label
+        body += struct.pack(">4s3fH", b"RGB ", *from_hex(color) / 255, 2)
+        blocks.append(struct.pack(">HI", 1, len(body)) + body)
+    return struct.pack(">4sHHI", b"ASEF", 1, 0, len(blocks)) + b"".join(blocks)

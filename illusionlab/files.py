@@ -1,0 +1,70 @@
+"""Reading and writing files, with errors that a user can act on."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from illusionlab.errors import IllusionError
+from illusionlab.results import FORMAT
+
+PathLike: TypeAlias = str | os.PathLike[str]
+MEGABYTE = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise IllusionError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise IllusionError(f"{path} is past the limit of {limit / MEGABYTE:g} MB")
+    return data
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Text in any of the encodings that editors and spreadsheets save."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(read_bytes(path, limit), threshold=1e9, cp_isolation=_ENCODINGS).best()
+    if text is None:
+        raise IllusionError(f"{path} is not text; save it again as UTF-8")
+    return str(text)
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """A JSON file that illusionlab wrote."""
+    try:
+        data = json.loads(read_bytes(path, 256 * MEGABYTE))
+    except (ValueError, RecursionError) as error:
+        raise IllusionError(f"{path} is not valid JSON: {error}") from None
+    check_format(data, path)
+    return dict(data)
+
+
+def check_format(data: object, path: Path) -> None:
+    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+        raise IllusionError(f"{path} was not written by illusionlab: it has no format number")
+    if data["format"] > FORMAT:
+        raise IllusionError(f"{path} has format {data['format']}; upgrade illusionlab to read it")
+
+
+def write_record(path: Path, data: Mapping[str, Any]) -> None:
+    write_whole(path, json.dumps({"format": FORMAT, **data}, indent=1, default=str) + "\n")
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace the file at once, so that a crash or a full disk leaves the old one."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise IllusionError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""Reading what people write: plate files, swatches, tables and images."""

@@ -1,0 +1,113 @@
+"""Tables as spreadsheets save them."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from illusionlab.color import is_color
+from illusionlab.drawing.plate import PartError, Plate
+from illusionlab.drawing.slots import Palettes
+from illusionlab.errors import IllusionError, unknown
+from illusionlab.files import MEGABYTE, read_text
+
+MAX_BYTES = 32 * MEGABYTE
+_TITLE_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int
+    cells: dict[str, str]
+    """By `column_key`."""
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        try:
+            yield
+        except IllusionError as error:
+            raise IllusionError(f"{self.path}:{self.line}: {error}") from None
+
+    def number(self, column: str) -> float:
+        """A decimal comma is taken as such, since no column here holds thousands."""
+        text = self.cells.get(column, "")
+        try:
+            value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("% "))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise IllusionError(f"{column} must be a number, not {text!r}")
+        return value / 100 if text.endswith("%") else value
+
+
+def column_key(name: str) -> str:
+    key = re.sub(r"[\s_-]+", "_", name.strip().lower())
+    return re.sub(r"(?<![^_])grey(?![^_])", "gray", key).replace("colour", "color")
+
+
+def read_table(path: Path, expected: Collection[str]) -> list[Row]:
+    """The rows under the first line that names most of the expected columns."""
+    text, wanted = read_text(path, MAX_BYTES), {column_key(name) for name in expected}
+    try:
+        found = [
+            (len(wanted & set(map(column_key, cells))), -index, delimiter)
+            for delimiter in ",;\t|"
+            for index, (_, cells) in zip(range(_TITLE_ROWS), _rows(text, delimiter), strict=False)
+        ]
+        matches, place, delimiter = max(found, key=lambda f: f[:2], default=(0, 0, ""))
+        if not matches:
+            raise IllusionError(
+                f"{path} needs a header that names its columns: {', '.join(expected)}"
+            )
+        (line, header), *body = list(_rows(text, delimiter))[-place:]
+    except csv.Error as error:
+        raise IllusionError(f"{path} is not a valid table: {error}") from None
+    keys = [column_key(cell) for cell in header]
+    if twice := [key for key in wanted if keys.count(key) > 1]:
+        raise IllusionError(f"{path}:{line}: column {twice[0]!r} is given twice")
+    rows = []
+    for line, cells in body:
+        if any(cells[len(keys) :]):
+            raise IllusionError(
+                f"{path}:{line}: more values than columns; quote any that holds {delimiter!r}"
+            )
+        # Tables that were pasted together repeat their header.
+        if cells != header:
+            rows.append(Row(path, line, dict(zip(keys, cells, strict=False))))
+    if not rows:
+        raise IllusionError(f"{path} has a header but no rows")
+    return rows
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        if any(cells) and not re.match(r"#\s", cells[0]):
+            yield reader.line_num, cells
+
+
+def read_palettes(path: Path, plate: Plate) -> Palettes:
+    """One palette per row. Columns that hold no colors, such as notes, are passed over."""
+    slots = {column_key(name): name for name in plate.slots}
+    if len(slots) < len(plate.slots):
+        raise IllusionError("two of this plate's slots would have the same column name")
+    rows = read_table(path, plate.slots)
+    # A misspelled column of a fixed slot would otherwise go unnoticed.
+    if absent := [name for key, name in slots.items() if key not in rows[0].cells]:
+        for key in rows[0].cells.keys() - slots.keys():
+            if all(is_color(row.cells.get(key, "")) for row in rows[:20]):
+                raise IllusionError(f"{path}: {unknown('column', key, absent)}")
+    given = [
+        {name: row.cells[key] for key, name in slots.items() if row.cells.get(key)} for row in rows
+    ]
+    try:
+        return plate.read_all(given)
+    except PartError as error:
+        raise IllusionError(f"{path}:{rows[cast(int, error.part)].line}: {error}") from None

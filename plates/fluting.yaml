@@ -1,0 +1,20 @@
+name: fluting
+description: Even steps between two colors look hollowed, like the flutes of a column.
+origin: Chevreul (1839); Albers (1963), Interaction of Color
+direction: contrast
+size: [56, 32]
+reveal: lift
+colors:
+  first: free
+  last: free
+  second: {mix: [first, last], amount: 0.1667}
+  third: {mix: [first, last], amount: 0.3333}
+  middle: {mix: [first, last]}
+  fifth: {mix: [first, last], amount: 0.6667}
+  sixth: {mix: [first, last], amount: 0.8333}
+shapes:
+  - {stripes: [0, 0, 56, 32], width: 8, color: [first, second, third, middle, fifth, sixth, last], lifts: true}
+  - {rect: [24, 0, 8, 32], color: middle}
+  - {rect: [24, 0, 2, 32], color: middle, target: left, inducer: first}
+  - {rect: [30, 0, 2, 32], color: middle, target: right, inducer: last}
+goal: {differ: [left, right]}

@@ -1,0 +1,15 @@
+name: munker-white
+description: Bars of one color lean toward the stripes that run beside them.
+origin: Munker (1970); White (1979), Perception 8
+direction: assimilation
+size: [64, 32]
+reveal: fade
+colors:
+  bar: free
+  first: free
+  second: free
+shapes:
+  - {stripes: [0, 0, 64, 32], width: 1, run: horizontal, color: [first, second]}
+  - {stripes: [10, 6, 16, 20], width: 1, run: horizontal, color: bar, target: left, inducer: second}
+  - {stripes: [38, 7, 16, 20], width: 1, run: horizontal, color: bar, target: right, inducer: first}
+goal: {differ: [left, right]}

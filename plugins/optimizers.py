@@ -1,0 +1,104 @@
+"""General optimizers, which see only points and values."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from illusionlab.color import Floats
+from illusionlab.errors import unknown
+from illusionlab.kit import IllusionError, Optimizer, Problem, Trial
+
+
+class Random(Optimizer):
+    """Uniformly random palettes, the baseline to beat."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._random, self._dimensions = np.random.default_rng(problem.seed), problem.dimensions
+        self.batch = problem.capacity
+
+    def ask(self, count: int) -> Floats:
+        return self._random.random((count, self._dimensions))
+
+    def tell(self, trials: Sequence[Trial]) -> None:
+        pass
+
+
+class _Losses:
+    """Values as losses. A failed trial counts as the worst so far, since NaN would spoil a model."""
+
+    def __init__(self) -> None:
+        self._worst: float | None = None
+
+    def __call__(self, trials: Sequence[Trial]) -> list[float]:
+        known = [-trial.score.value for trial in trials if trial.score]
+        self._worst = max(known + ([] if self._worst is None else [self._worst]), default=None)
+        return [-trial.score.value if trial.score else self._worst or 0.0 for trial in trials]
+
+
+class GaussianProcess(Optimizer):
+    """scikit-optimize's Gaussian process, as in the post."""
+
+    def __init__(self, problem: Problem, initial: int = 10) -> None:
+        import skopt
+        from skopt.utils import cook_estimator
+
+        space = [(0.0, 1.0)] * problem.dimensions
+        # Its own default estimator fails on newer scikit-learn.
+        estimator = cook_estimator("GP", space=space, random_state=problem.seed)
+        self._inner = skopt.Optimizer(
+            space, estimator, n_initial_points=initial, random_state=problem.seed
+        )
+        self._losses = _Losses()
+
+    def ask(self, count: int) -> Floats:
+        with warnings.catch_warnings(action="ignore"):
+            return np.array(self._inner.ask(count) if count > 1 else [self._inner.ask()])
+
+    def tell(self, trials: Sequence[Trial]) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            self._inner.tell([list(trial.point) for trial in trials], self._losses(trials))
+        # It keeps every model that it has fitted, and needs only the last.
+        del self._inner.models[:-1]
+
+
+class _Nevergrad(Optimizer):
+    def __init__(self, problem: Problem, family: Any, batch: int) -> None:
+        import nevergrad
+
+        cube = nevergrad.p.Array(shape=(problem.dimensions,), lower=0.0, upper=1.0)
+        cube.random_state = np.random.RandomState(problem.seed)
+        with warnings.catch_warnings(action="ignore"):
+            self._inner = family(cube, budget=problem.budget, num_workers=batch)
+        self.batch, self._losses = batch, _Losses()
+        self._asked: list[Any] = []
+
+    def ask(self, count: int) -> Floats:
+        if count > 1 and self._inner.no_parallelization:
+            raise IllusionError(f"Nevergrad's {self._inner.name} needs a batch of 1")
+        with warnings.catch_warnings(action="ignore"):
+            self._asked = [self._inner.ask() for _ in range(count)]
+        return np.array([candidate.value for candidate in self._asked])
+
+    def tell(self, trials: Sequence[Trial]) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            for candidate, loss in zip(self._asked, self._losses(trials), strict=True):
+                self._inner.tell(candidate, loss)
+
+
+def cma_es(problem: Problem, population: int = 8) -> Optimizer:
+    """Nevergrad's CMA-ES."""
+    from nevergrad.families import ParametrizedCMA
+
+    # Its plain `CMA` is a diagonal, elitist variant whose first step is tiny on the unit cube.
+    return _Nevergrad(problem, ParametrizedCMA(scale=5, popsize=population), population)
+
+
+def any_nevergrad(problem: Problem, variant: str = "TwoPointsDE") -> Optimizer:
+    """Any of Nevergrad's optimizers, as in nevergrad:TwoPointsDE."""
+    from nevergrad.optimizers import registry
+
+    if variant not in registry:
+        raise unknown("Nevergrad optimizer", variant, registry)
+    return _Nevergrad(problem, registry[variant], 1)
