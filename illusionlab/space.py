@@ -28,6 +28,8 @@ from illusionlab.errors import IllusionError
 MAX_LISTED = 200_000
 VISIBLE = 1.0
 """The gap left between colors that the user fixed or listed: only that they can be told apart."""
+_MOSTLY_HUE = 0.2, 1, 1
+"""A palette that is only lighter or darker than another is not much of a change."""
 _ROUNDING = 0.6
 """About the most that rounding to 8 bits moves a color in Lab."""
 
@@ -179,8 +181,8 @@ class Space:
     def _distance(self, first: Palettes, second: Palettes) -> Floats:
         between = sum(
             delta_e(
-                to_lab(colors(first) / 255)[:, :, None],
-                to_lab(colors(second) / 255)[:, None],
+                (to_lab(colors(first) / 255) * _MOSTLY_HUE)[:, :, None],
+                (to_lab(colors(second) / 255) * _MOSTLY_HUE)[:, None],
                 "din99",
             )
             for colors in (self.plate.shown, self.plate.inducing)

@@ -10,6 +10,7 @@ colors:
   first: free
   second: free
   third: free
+apart: [[disc, third]]
 shapes:
   - {stripes: [0, 0, 48, 32], width: 0.6666667, run: horizontal, color: [first, second, third]}
   - {circle: [13, 16, 9], color: disc, target: left, inducer: first}

@@ -3,6 +3,7 @@ description: A logo color that stays legible and looks the same on a light and a
 origin: The contrast of 3 is WCAG 2.1's for graphics (criterion 1.4.11)
 direction: contrast
 size: [32, 32]
+reveal: fade
 colors:
   logo: {chroma: [30, 70]}
   light: "#fafafa"

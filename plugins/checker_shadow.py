@@ -10,6 +10,9 @@ from .contrast import require
 
 Point = tuple[float, float]
 _SCENE = 12.0, 9.0
+_BEHIND = 3
+"""Rows that the scene adds for the object to stand on."""
+_RADIUS, _TALL, _SLAB, _SLANT = 1.15, 2.5, 0.4, 0.16
 
 
 def checker_shadow(
@@ -38,7 +41,7 @@ def checker_shadow(
     # The shadow runs slantwise, so that its edge cannot be taken for the side of a check.
     def shadow(far: float, near: float) -> list[Point]:
         edges = ((-1.4, far), (1.4, far), (1.4, near), (-1.4, near))
-        return [(column + 0.4 + side - 0.16 * (y - row - 0.5), y) for side, y in edges]
+        return [(column + 0.4 + side - _SLANT * (y - row - 0.5), y) for side, y in edges]
 
     cast = Shape(
         Polygon(tuple(shadow(-2, rows + 2))), "shadow", multiply=True, soft=softness, lifts=True
@@ -58,23 +61,36 @@ def checker_shadow(
         goal=Goal("differ", ("lit", "shadowed")),
         scoring_size=check_size * min(columns, rows),
         reveal="lift",
-        scene=_scene(checks(-3), shadow(-1.4, rows), columns, rows, softness, shape),
+        scene=_scene(checks(-_BEHIND), shadow(-1.4, rows + 0.15), columns, rows, softness, shape),
     )
 
 
 def _camera(columns: int, rows: int) -> Callable[[float, float, float], Point]:
     """From a place on the board, and a height above it, to the scene's picture."""
     turn, tilt = math.radians(28), math.radians(41)
-    reach = math.hypot(columns, rows + 3)
+    distance = 2.3 * math.hypot(columns, rows + _BEHIND)
+
+    def view(x: float, y: float, z: float) -> Point:
+        x, y = x - columns / 2, y - (rows - _BEHIND) / 2
+        x, y = x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn)
+        depth = distance - y * math.cos(tilt) - z * math.sin(tilt)
+        return x / depth, (y * math.sin(tilt) - z * math.cos(tilt)) / depth
+
+    corners = [view(x, y, -_SLAB) for x in (0, columns) for y in (-_BEHIND, rows)]
+    xs, ys = zip(*corners, view(4, -_BEHIND, _TALL), strict=True)
+    zoom = 0.92 * min(_SCENE[0] / (max(xs) - min(xs)), _SCENE[1] / (max(ys) - min(ys)))
+    left, top = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
     def project(x: float, y: float, z: float) -> Point:
-        x, y = x - columns / 2, y - (rows - 3) / 2
-        x, y = x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn)
-        zoom = 26.5 / (2.3 * reach - y * math.cos(tilt) - z * math.sin(tilt))
-        down = y * math.sin(tilt) - z * math.cos(tilt)
-        return _SCENE[0] / 2 + 0.2 + x * zoom, _SCENE[1] / 2 + 0.1 + down * zoom
+        across, down = view(x, y, z)
+        return _SCENE[0] / 2 + (across - left) * zoom, _SCENE[1] / 2 + (down - top) * zoom
 
     return project
+
+
+def _circle(x: float, y: float, radius: float, sides: int) -> list[Point]:
+    angles = (math.tau * (side + 0.5) / sides for side in range(sides))
+    return [(x + radius * math.cos(angle), y + radius * math.sin(angle)) for angle in angles]
 
 
 def _scene(
@@ -94,32 +110,31 @@ def _scene(
         return Polygon(flat([start, end], low).points + flat([end, start], high).points)
 
     shapes = [Shape(Rect(0, 0, *_SCENE), "#ececec")]
-    shapes.append(Shape(wall((0, rows), (columns, rows), -0.4, 0), "dark_in_shadow"))
-    shapes.append(Shape(wall((columns, -3), (columns, rows), -0.4, 0), "dark"))
     for check, color, target in checks:
         left, top, right, bottom = check.box
         corners = (left, top), (right, top), (right, bottom), (left, bottom)
         shapes.append(Shape(flat(corners), color, target))
-    # Ending inside the board keeps the blur from spilling past its edge.
-    (far_left, far_y), (far_right, _) = shadow[:2]
-    x, y, radius = (far_left + far_right) / 2, far_y, 1.15
-    x = min(x, columns - radius - 0.05)
-    near = [(px, py - 0.1) for px, py in shadow[2:]]
-    outline = flat([(x - radius, y), (x + radius, y), *near])
-    blur = softness * 5.5 / math.hypot(columns, rows + 3)
+    (far_left, y), (far_right, _), *near = shadow
+    x = min((far_left + far_right) / 2, columns - _RADIUS - 0.05)
+    outline = flat([(x - _RADIUS, y), (x + _RADIUS, y), *near])
+    blur = softness * 0.55 * math.dist(project(4, 0, 0), project(5, 0, 0))
     shapes.append(Shape(outline, "shadow", multiply=True, soft=blur, lifts=True))
+    # Drawn after the shadow, the board's sides cover where it spills over the edge.
+    for start in (0, rows), (columns, -_BEHIND):
+        shapes.append(Shape(wall(start, (columns, rows), -_SLAB, 0), "dark_in_shadow"))
+    # Among so many checks, the two to compare need a mark.
+    for check in (check for check, _, target in checks if target):
+        shapes.append(Shape(flat(_circle(check.x + 0.5, check.y + 0.5, 0.08, 24)), "#ffffff"))
 
-    sides, reach = (96, radius) if caster == "cylinder" else (4, radius * math.sqrt(2))
-    angles = [math.tau * (n + 0.5) / sides for n in range(sides)]
-    rim = [(x + reach * math.cos(angle), y + reach * math.sin(angle)) for angle in angles]
-    walls = [(rim[n - 1], rim[n], angles[n] - math.pi / sides) for n in range(sides)]
-    for start, end, facing in sorted(
-        walls, key=lambda w: project(*w[0], 0)[1] + project(*w[1], 0)[1]
+    sides, reach = (96, _RADIUS) if caster == "cylinder" else (4, _RADIUS * math.sqrt(2))
+    rim = _circle(x, y, reach, sides)
+    for side in sorted(
+        range(sides), key=lambda n: project(*rim[n - 1], 0)[1] + project(*rim[n], 0)[1]
     ):
         # The light comes from behind, so the side toward the shadow is darkest.
-        lit = 0.3 + 0.5 * ((1 - math.sin(facing - 0.16)) / 2) ** 0.8
-        shapes.append(Shape(wall(start, end, 0, 2.5), _green(lit), lifts=True))
-    shapes.append(Shape(flat(rim, 2.5), _green(0.85), lifts=True))
+        lit = 0.4 + 0.5 * ((1 - math.sin(math.tau * side / sides - _SLANT)) / 2) ** 0.8
+        shapes.append(Shape(wall(rim[side - 1], rim[side], 0, _TALL), _green(lit), lifts=True))
+    shapes.append(Shape(flat(rim, _TALL), _green(0.9), lifts=True))
     return Panel(*_SCENE, tuple(shapes))
 
 

@@ -13,6 +13,8 @@ _AXES = {
     "warmer": (0, 0.574, 0.819),
 }
 _OPPOSITES = {"darker": "lighter", "greener": "redder", "bluer": "yellower", "cooler": "warmer"}
+_SLACK = 1.0
+"""A shift this small cannot be noticed, whichever way it goes."""
 
 
 def _credit(percepts: Percepts, brief: Brief) -> Floats | float:
@@ -20,6 +22,29 @@ def _credit(percepts: Percepts, brief: Brief) -> Floats | float:
     if brief.direction is None:
         return 1.0
     return np.clip(2 * percepts.agreement(brief.direction), -1, 1)
+
+
+def _backslide(percepts: Percepts, brief: Brief) -> Floats | float:
+    """For each pair, how far its two targets move the wrong way, in Lab."""
+    if brief.direction is None or brief.metric == "latent-l2":
+        return 0.0
+    away = (percepts.shown - percepts.inducing) * (1 if brief.direction == "contrast" else -1)
+    toward = -(percepts.seen - percepts.shown) * away
+    # Lightness and color apart, so that one cannot cover for the other.
+    wrong = sum(
+        np.maximum(
+            toward[..., part].sum(-1) / (np.linalg.norm(away[..., part], axis=-1) + 1e-9) - _SLACK,
+            0,
+        )
+        for part in (slice(0, 1), slice(1, 3))
+    )
+    return np.asarray(np.add(*pairs(np.asarray(wrong))))
+
+
+def _counted(gained: Floats, percepts: Percepts, brief: Brief) -> Floats:
+    """Of what each pair gained, the part that people would see too, for the weakest pair."""
+    counted = np.minimum(gained, np.abs(gained) * _credit(percepts, brief))
+    return np.asarray((counted - _backslide(percepts, brief)).min(axis=1))
 
 
 class MaximizeDrift(Objective):
@@ -30,7 +55,6 @@ class MaximizeDrift(Objective):
 
     def __call__(self, percepts: Percepts) -> Floats:
         metric, wish = self._brief.metric, self._brief.goal.wish
-        credit = _credit(percepts, self._brief)
         if wish:
             axis = np.array(_AXES[_OPPOSITES.get(wish, wish)]) * (-1 if wish in _OPPOSITES else 1)
             gained = np.subtract(*pairs(percepts.seen - percepts.shown)) @ axis
@@ -38,7 +62,7 @@ class MaximizeDrift(Objective):
             # Whatever difference the targets have as drawn is no illusion.
             drawn = 0 if metric == "latent-l2" else percepts.physical(metric)
             gained = percepts.drift(metric) - drawn
-        return np.asarray(np.minimum(gained, np.abs(gained) * credit).min(axis=1))
+        return _counted(gained, percepts, self._brief)
 
 
 class MinimizeDrift(Objective):
@@ -68,6 +92,6 @@ class Match(Objective):
 
     def __call__(self, percepts: Percepts) -> Floats:
         metric = self._brief.metric
-        physical = (percepts.physical(metric) * _credit(percepts, self._brief)).min(axis=1)
+        physical = _counted(percepts.physical(metric), percepts, self._brief)
         excess = percepts.drift(metric).max(axis=1) - self._brief.goal.tolerance
         return np.asarray(physical - self._penalty * np.maximum(excess, 0))

@@ -89,15 +89,15 @@ class _Nevergrad(Optimizer):
 
 def cma_es(problem: Problem, population: int = 8) -> Optimizer:
     """Nevergrad's CMA-ES."""
-    from nevergrad.families import ParametrizedCMA
+    from nevergrad import families
 
     # Its plain `CMA` is a diagonal, elitist variant whose first step is tiny on the unit cube.
-    return _Nevergrad(problem, ParametrizedCMA(scale=5, popsize=population), population)
+    return _Nevergrad(problem, families.ParametrizedCMA(scale=5, popsize=population), population)
 
 
 def any_nevergrad(problem: Problem, variant: str = "TwoPointsDE") -> Optimizer:
     """Any of Nevergrad's optimizers, as in nevergrad:TwoPointsDE."""
-    from nevergrad.optimizers import registry
+    from nevergrad.optimization.optimizerlib import registry
 
     if variant not in registry:
         raise unknown("Nevergrad optimizer", variant, registry)

@@ -1,13 +1,14 @@
 """From what a user names to a plate, and the commands that concern plates as files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from illusionlab.color import parse_color
+from illusionlab.drawing import snapshot
 from illusionlab.drawing.plate import Palette, Plate
 from illusionlab.drawing.slots import Choice, Fixed
 from illusionlab.errors import IllusionError
@@ -57,6 +58,33 @@ def load_plate(
         if (slots, goal) == (plate.slots, plate.goal)
         else replace(plate, slots=slots, goal=goal)
     )
+
+
+@dataclass(frozen=True)
+class PlateSource:
+    """How a run changes the plates that it is given: the keywords of `load_plate`."""
+
+    changes: dict[str, Any]
+
+    @classmethod
+    def take_from(cls, keywords: dict[str, Any]) -> "PlateSource":
+        taken = {n: keywords.pop(n, None) for n in ("plate_options", "fix", "choose", "tolerance")}
+        return cls({name: value for name, value in taken.items() if value not in (None, {})})
+
+    @staticmethod
+    def name(plate: PlateLike) -> str:
+        return plate.name if isinstance(plate, Plate) else str(plate)
+
+    def load(self, plate: PlateLike) -> Plate:
+        return load_plate(plate, **self.changes)
+
+    def check(self, given: PlateLike | None, name: str, saved: Mapping[str, Any]) -> None:
+        """A run has its own copy of its plate, but an edit to the file must not pass unnoticed."""
+        plate = given or (name if Path(name).is_file() else None)
+        if plate and not snapshot.alike(self.load(plate), saved):
+            raise IllusionError(
+                f"cannot resume with changed settings: plate {self.name(plate)} is not the run's"
+            )
 
 
 def _make(

@@ -1,14 +1,12 @@
 """`search`: run or resume one search, and keep it in a folder."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from illusionlab.api import library
-from illusionlab.api.plates import Choices, PlateLike, load_plate
+from illusionlab.api.plates import PlateLike, PlateSource
 from illusionlab.drawing import snapshot
-from illusionlab.drawing.plate import Palette, Plate
 from illusionlab.engine import folder, verdict
 from illusionlab.engine.finalists import finalists
 from illusionlab.engine.journal import Journal
@@ -38,57 +36,47 @@ def search(
     *,
     out: PathLike | None = None,
     resume: PathLike | None = None,
-    plate_options: Mapping[str, Any] | None = None,
-    fix: Palette | None = None,
-    choose: Choices | None = None,
-    tolerance: float | None = None,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Result:
-    """Search for palettes. `settings` are the command's options; see docs/commands.md."""
-    changes: dict[str, Any] = {
-        "plate_options": plate_options, "fix": fix, "choose": choose, "tolerance": tolerance,
-    }  # fmt: skip
-    asked = json.loads(json.dumps({k: v for k, v in changes.items() if v}, default=str))
+    """Search for palettes.
+
+    `settings` are the command's options, and the keywords of `load_plate`. See docs/commands.md.
+    """
+    source, path = PlateSource.take_from(settings), folder.choose(out, resume)
     if resume is not None:
-        if out is not None and Path(out).resolve() != Path(resume).resolve():
-            raise IllusionError("a resumed run stays in its own folder; leave out --out")
-        return _resume(Path(resume), plate, asked, settings, progress)
+        return _resume(Path(resume), plate, source, settings, progress)
     if plate is None:
         raise IllusionError("name a plate, or a run to resume")
-    if out is not None:
-        folder.refuse_used(Path(out))
-    loaded = load_plate(plate, **changes)
+    loaded = source.load(plate)
     engine = Search(loaded, build(Settings, settings), Registry())
-    name = plate.name if isinstance(plate, Plate) else str(plate)
-    record = {"plate": name, **asked, **engine.record, "versions": versions()}
-    if out is None:
+    record = {
+        "plate": source.name(plate),
+        **source.changes,
+        **engine.record,
+        "versions": versions(),
+    }
+    if path is None:
         return _run(engine, record, None, progress)
-    with folder.claimed(Path(out), fresh=True):
+    with folder.claimed(path, fresh=True):
         run = {"command": "search", "settings": record, "plate": snapshot.to_json(loaded)}
-        write_record(Path(out) / folder.RUN, run)
-        return _run(engine, record, Path(out), progress)
+        write_record(path / folder.RUN, run)
+        return _run(engine, record, path, progress)
 
 
 def _resume(
     path: Path,
     plate: PlateLike | None,
-    asked: Mapping[str, Any],
+    source: PlateSource,
     given: Mapping[str, Any],
     progress: Progress | None,
 ) -> Result:
     run = folder.read_run(path, "search")
     with folder.claimed(path, fresh=False):
         saved = run["settings"]
-        refuse_changes(saved, asked)
+        refuse_changes(saved, source.changes)
         settings = resumed(saved, given)
-        # The run has its own copy of the plate, but an edit to the file must not pass unnoticed.
-        named = plate or (saved["plate"] if Path(saved["plate"]).is_file() else None)
-        changes = {k: saved.get(k) for k in ("plate_options", "fix", "choose", "tolerance")}
-        if named and not snapshot.alike(load_plate(named, **changes), run["plate"]):
-            raise IllusionError(
-                f"cannot resume with changed settings: plate {named} is not the run's"
-            )
+        PlateSource.take_from(dict(saved)).check(plate, saved["plate"], run["plate"])
         engine = Search(
             snapshot.from_json(run["plate"]),
             settings,

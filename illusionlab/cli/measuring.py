@@ -98,7 +98,10 @@ def validate(as_json: bool, **arguments: Any) -> None:
 @click.argument("data")
 @click.option("--out", default="calibration.json", metavar="FILE", help="[calibration.json]")
 @click.option(
-    "--fit", multiple=True, type=options.choice("gain", "limit", "sideways"), help="What to fit."
+    "--fit",
+    multiple=True,
+    type=options.choice("gain", "knee", "sideways", "fade"),
+    help="What to fit.",
 )
 @options.viewing
 @options.as_json

@@ -1,0 +1,1 @@
+"""Many searches under equal terms: running them, their statistics, and the report."""

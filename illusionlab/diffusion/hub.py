@@ -84,14 +84,14 @@ def _fetch(name: str, revision: str | None, cached: bool) -> Source:
 
 
 def _download(name: str, revision: str | None, patterns: list[str], cached: bool) -> Path:
-    from huggingface_hub import errors, snapshot_download
+    from huggingface_hub import errors, snapshot_download, try_to_load_from_cache
 
     try:
-        return Path(
-            snapshot_download(
-                name, revision=revision, allow_patterns=patterns, local_files_only=cached
-            )
-        )
+        if not cached:
+            return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
+        if isinstance(index := try_to_load_from_cache(name, _CONFIGS[0], revision=revision), str):
+            return Path(index).parent
+        reason = "it is not in the cache"
     except errors.GatedRepoError:
         reason = "it is gated; accept its terms on huggingface.co and run `hf auth login`"
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):

@@ -14,7 +14,7 @@ from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.errors import IllusionError
 from illusionlab.observer import Observer, Profile, Reading, Readings, Viewing
 
-CALIBRATION = Calibration(gain=1.0, limit=12.1, sideways=0.12)
+CALIBRATION = Calibration(knee=6.2, sideways=0.13, fade=20.0, capped=True)
 """Fitted to people's hue matches; see docs/agreement.md."""
 
 
@@ -39,7 +39,7 @@ class DiffusionObserver(Observer):
         if viewing.gain is None and source.revision != hub.DEFAULT_REVISION:
             outcome = probe(self._reader, self._times, record, viewing.readout)
             self._readout, record["probe"] = outcome["readout"], outcome
-            calibration = replace(calibration, gain=calibration.gain * outcome["scale"])
+            calibration = replace(calibration, gain=outcome["scale"])
         record |= {"device": str(device), "readout": self._readout, "overview": overview}
         self.profile = Profile(
             calibration, self._reader.batch, model.resolution, stepped=True, record=record

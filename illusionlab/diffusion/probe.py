@@ -28,7 +28,7 @@ PANELS = (
     ("#b070a0", "#403020"),
 )
 """Patch and ground."""
-DEFAULT_SHIFT = 30.0
+DEFAULT_SHIFT = 33.5
 """The default model's RMS shift in Lab on these panels, at the default settings."""
 MOSTLY = 0.75
 READOUTS = "latent", "x0"

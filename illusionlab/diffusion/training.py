@@ -11,7 +11,6 @@ from illusionlab.color import Bytes, Floats, delta_e, to_lab
 from illusionlab.distilled import Network, features
 from illusionlab.drawing.stimulus import Geometry
 
-MIN_SAMPLES = 20
 _BATCH, _EPOCHS, _MAX_UPDATES = 256, 300, 24_000
 
 

@@ -11,14 +11,25 @@ from illusionlab.drawing import snapshot
 from illusionlab.drawing.plate import Plate
 from illusionlab.engine.journal import Journal
 from illusionlab.errors import IllusionError
-from illusionlab.files import read_record
+from illusionlab.files import PathLike, read_record
 from illusionlab.results import Result, Score, Trial
 
 RUN, RESULT, TRIALS, FINALISTS = "run.json", "result.json", "trials.jsonl", "finalists.jsonl"
 _LOCK = ".lock"
 
 
-def refuse_used(folder: Path) -> None:
+def choose(out: PathLike | None, resume: PathLike | None) -> Path | None:
+    """The folder to work in. A used one is refused here, before any model has loaded."""
+    if resume is not None:
+        if out is not None and Path(out).resolve() != Path(resume).resolve():
+            raise IllusionError("a resumed run stays in its own folder; leave out --out")
+        return Path(resume)
+    if out is not None:
+        _refuse_used(Path(out))
+    return None if out is None else Path(out)
+
+
+def _refuse_used(folder: Path) -> None:
     if folder.is_file() or any(path.name != _LOCK for path in folder.glob("*")):
         raise IllusionError(
             f"{folder} is not an empty folder; choose another, or continue a run with --resume"
@@ -38,7 +49,7 @@ def claimed(folder: Path, fresh: bool) -> Iterator[None]:
         raise IllusionError(f"cannot write to {folder}: {error.strerror}") from None
     try:
         if fresh:
-            refuse_used(folder)
+            _refuse_used(folder)
         yield
     finally:
         lock.release()

@@ -67,13 +67,13 @@ function adjust(bytes, { lightness = 0, chroma = 1, hue = 0 }) {
   return at(share).map(toByte);
 }
 
-function see({ gain, limit, sideways }, shown, inducing, raw) {
-  const saturate = (v, square) => times(v, Math.sqrt(square / (square + dot(v, v) + 1e-9)));
+function see({ gain, knee, sideways, fade, capped }, shown, inducing, raw) {
+  const cap = (v, square) => (capped ? times(v, Math.sqrt(square / (square + dot(v, v) + 1e-9))) : v);
   const [light, ...color] = times(minus(raw, shown), gain);
-  const [contrast, ...axis] = minus(shown, inducing);
+  const [step, ...axis] = minus(shown, inducing);
   const along = times(axis, dot(color, axis) / (dot(axis, axis) + 1e-9));
   const turned = plus(color, times(minus(along, color), 1 - sideways));
-  if (limit === null) return plus(shown, [light, ...turned]);
-  const capped = [...saturate([light], contrast ** 2 + 1), ...saturate(turned, dot(axis, axis))];
-  return plus(shown, saturate(capped, limit ** 2));
+  const size = knee ? 1 / Math.cbrt(1 + (light ** 2 + dot(turned, turned)) / knee ** 2) : 1;
+  const faded = times(turned, size / Math.sqrt(1 + (fade ? step / fade : 0) ** 2));
+  return plus(shown, [...cap([light * size], step ** 2 + 1), ...cap(faded, dot(axis, axis))]);
 }

@@ -1,0 +1,123 @@
+"""`distill`: sample an observer on a plate's panels, and fit a small network to it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.cluster import connect, result_of
+from illusionlab.color import Bytes, Floats
+from illusionlab.distilled import Distilled
+from illusionlab.drawing.plate import Plate, gather
+from illusionlab.drawing.slots import Choice, Free
+from illusionlab.drawing.stimulus import Geometry, Stimulus
+from illusionlab.engine.settings import build
+from illusionlab.engine.viewer import Viewer
+from illusionlab.errors import IllusionError
+from illusionlab.files import PathLike
+from illusionlab.observer import Viewing
+from illusionlab.registry import Registry
+from illusionlab.space import Bounds, Space
+
+MIN_SAMPLES, MAX_SAMPLES = 20, 1_000_000
+_TASKS = 50
+
+
+def distill(
+    plate: PlateLike,
+    out: PathLike,
+    *,
+    samples: int = 2000,
+    seed: int = 0,
+    plate_options: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **settings: Any,
+) -> Distilled:
+    """Write an observer that imitates this one on the plate's geometry, in any colors."""
+    path, viewing = Path(out), build(Viewing, settings)
+    if path.suffix.lower() != ".npz":
+        raise IllusionError(f"end the name {path} in .npz")
+    if path.exists():
+        raise IllusionError(f"{path} exists; choose another name")
+    if not MIN_SAMPLES <= samples <= MAX_SAMPLES or seed < 0:
+        raise IllusionError(
+            f"samples must be from {MIN_SAMPLES} to {MAX_SAMPLES:,}, and seed 0 or more"
+        )
+    loaded = load_plate(plate, plate_options=plate_options)
+    from illusionlab.diffusion import training
+
+    lessons = _lessons(loaded, samples, np.random.default_rng(seed))
+    networks, errors, done = {}, [], 0
+    with connect(workers, scheduler) as client:
+        about = result_of(client.submit(_about, viewing)) if client else _about(viewing)
+        for geometry, colors in lessons:
+            parts = []
+            for part in _sample(viewing, geometry, colors, client):
+                parts.append(part)
+                if progress:
+                    progress(done := done + len(part), samples * len(lessons))
+            raw = np.concatenate(parts)
+            if (finite := np.isfinite(raw).all(axis=(1, 2))).sum() < MIN_SAMPLES:
+                raise IllusionError("too few of the observer's readings are numbers")
+            width = training.width_for(len(lessons), colors.shape[1], geometry.targets)
+            network, missed = training.fit(geometry, colors[finite], raw[finite], seed, width)
+            networks[geometry.fingerprint] = network
+            errors.append(missed)
+    error = training.summarize(np.concatenate(errors), samples)
+    distilled = Distilled(networks, {"plate": loaded.name, **about, "error": error})
+    distilled.save(path)
+    return distilled
+
+
+def _lessons(
+    plate: Plate, samples: int, random: np.random.Generator
+) -> list[tuple[Geometry, Bytes]]:
+    """Paints for each geometry: half as a search would try them, and half wholly at random."""
+    searched = None
+    if any(isinstance(slot, Free | Choice) for slot in plate.slots.values()):
+        space = Space(plate, Bounds())
+        palettes, feasible = space.attempt(random.random((samples, space.dimensions)))
+        searched = {name: colors[feasible] for name, colors in palettes.items()}
+    pools: dict[str, tuple[Geometry, list[Bytes]]] = {}
+    for panel, geometry in zip(plate.panels, plate.geometries, strict=True):
+        if panel.targets:
+            none = np.empty((0, len(panel.paints), 3), dtype=np.uint8)
+            paints = gather(searched, panel.paints) if searched else none
+            pools.setdefault(geometry.fingerprint, (geometry, []))[1].append(paints)
+    lessons = []
+    for geometry, parts in pools.values():
+        likely = random.permutation(np.unique(np.concatenate(parts), axis=0))[: samples // 2]
+        wild = random.integers(256, size=(samples - len(likely), *likely.shape[1:]), dtype=np.uint8)
+        lessons.append((geometry, random.permutation(np.concatenate([likely, wild]))))
+    return lessons
+
+
+def _viewer(viewing: Viewing) -> Viewer:
+    return Viewer(Registry().observer(viewing), viewing)
+
+
+def _about(viewing: Viewing) -> dict[str, Any]:
+    viewer = _viewer(viewing)
+    return {"identity": viewer.identity, "calibration": asdict(viewer.calibration)}
+
+
+def _read(viewer: Viewer | Viewing, geometry: Geometry, colors: Bytes) -> Floats:
+    viewer = viewer if isinstance(viewer, Viewer) else _viewer(viewer)
+    stimuli = [Stimulus(geometry, paints) for paints in colors]
+    return np.array([reading.rgb for reading in viewer.read(stimuli)])
+
+
+def _sample(viewing: Viewing, geometry: Geometry, colors: Bytes, client: Any) -> Iterator[Floats]:
+    if client:
+        parts: Sequence[Bytes] = np.array_split(colors, min(_TASKS, len(colors)))
+        futures = [client.submit(_read, viewing, geometry, part, pure=False) for part in parts]
+        yield from map(result_of, futures)
+        return
+    viewer = _viewer(viewing)
+    for start in range(0, len(colors), viewer.profile.batch):
+        yield _read(viewer, geometry, colors[start : start + viewer.profile.batch])

@@ -1,0 +1,57 @@
+"""Connects to Dask, which is an optional extra."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from illusionlab.errors import IllusionError
+
+MAX_WORKERS = 256
+
+
+@contextmanager
+def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
+    """A Dask client for new local workers or for a running scheduler. With neither, None."""
+    if workers is None and scheduler is None:
+        yield None
+        return
+    if workers is not None and scheduler is not None:
+        raise IllusionError("give workers or a scheduler, not both")
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise IllusionError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
+    try:
+        from distributed import Client, LocalCluster
+    except ImportError:
+        raise IllusionError("workers need Dask: pip install 'dask[distributed]'") from None
+    with ExitStack() as stack:
+        address: Any = scheduler
+        if workers:
+            # On loopback alone, since whoever reaches a scheduler can run code through it.
+            address = stack.enter_context(
+                LocalCluster(
+                    n_workers=workers,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                    memory_limit=None,
+                    silence_logs=logging.CRITICAL,
+                )
+            )
+        try:
+            client = Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise IllusionError(f"cannot reach the scheduler at {scheduler}: {error}") from None
+        yield stack.enter_context(client)
+
+
+def result_of(future: Any) -> Any:
+    from distributed import KilledWorker
+
+    try:
+        return future.result()
+    except KilledWorker:
+        raise IllusionError(
+            "a task killed every worker that ran it; are they out of memory?"
+        ) from None
