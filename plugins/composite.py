@@ -15,11 +15,12 @@ from illusionlab.kit import Optimizer, Palettes, Problem, Trial, join, take
 from .shift_model import ShiftModel
 
 _MAX_BATCH = 16
+_OPENING = 16
 _MAX_ROWS = 200
 """Of the Gaussian process. Past this it forgets, which keeps each proposal's cost bounded."""
 _DRAWS, _HOPEFUL = 8, 3
 """A candidate's promise is the mean of the best few of several draws from the model."""
-_STRIDES = 0.25, 0.15, 0.1, 0.06, 0.03, 0.015
+_STRIDES = 0.25, 0.15, 0.1, 0.1, 0.06, 0.06, 0.03, 0.03, 0.015, 0.015
 _BROOD, _KEPT = 96, 64
 
 
@@ -47,13 +48,13 @@ class Composite(Optimizer):
         # Every other proposal goes to the leading palette, the rest to those unlike it in turn.
         self._turns = [turn for niche in range(1, niches) for turn in (0, niche)] or [0]
         self.batch = min(problem.capacity, _MAX_BATCH)
-        self.rough = 0 if problem.prior else 24
+        self.rough = 0 if problem.prior else _OPENING
         self._random = np.random.default_rng(problem.seed)
         self._model = ShiftModel(self._plate)
         self._remembered: list[Trial] = []
         self._tried: set[bytes] = set()
         self._leaders = np.empty((0, problem.dimensions))
-        self._asked = 0
+        self._asked, self._hopeful = 0, _HOPEFUL
 
     def ask(self, count: int) -> Floats:
         first, self._asked = self._asked, self._asked + count
@@ -61,6 +62,8 @@ class Composite(Optimizer):
         if first < self._initial or not (self._remembered or self._problem.prior):
             return points
         turns = [self._turns[index % len(self._turns)] for index in range(first, self._asked)]
+        # After the opening most proposals play safe, so that finalists fall on the right side of a limit.
+        self._hopeful = _HOPEFUL if first < _OPENING or first % 3 == 0 else _DRAWS
         if self._remembered:
             self._fit()
         pool, niches = self._evolve(turns)
@@ -115,10 +118,7 @@ class Composite(Optimizer):
                 rows = np.flatnonzero(niche)[: _KEPT + len(turns)]
                 survivors |= {*rows.tolist()}
                 if turn in turns and len(rows):
-                    parents = pool.points[self._random.choice(rows[:12], _BROOD)]
-                    # Changing only some coordinates keeps what already lies on a bound.
-                    moved = self._random.random(parents.shape) < self._random.random((_BROOD, 1))
-                    children.append(parents + self._random.normal(0, stride, parents.shape) * moved)
+                    children.append(self._breed(pool.points[rows], stride))
             if children:
                 pool = self._appraise(np.concatenate(children), luck, pool.keep(sorted(survivors)))
         niches = self._niches(pool, max(turns))
@@ -127,6 +127,15 @@ class Composite(Optimizer):
         colors = np.concatenate(list(pool.palettes.values()), axis=1)
         new = [row for row in range(len(colors)) if colors[row].tobytes() not in self._tried]
         return pool.keep(new), [niche[new] for niche in niches]
+
+    def _breed(self, ranked: Floats, stride: float) -> Floats:
+        parents, first, second = (self._random.choice(ranked[:n], _BROOD) for n in (12, 32, 32))
+        # Changing only some coordinates keeps what already lies on a bound.
+        moved = self._random.random(parents.shape) < self._random.random((_BROOD, 1))
+        steps = self._random.normal(0, stride, parents.shape) * moved
+        # The difference between two good candidates runs along a ridge, such as a match's.
+        along = (first - second) * self._random.uniform(0.2, 1, (_BROOD, 1))
+        return np.asarray(parents + np.where(np.arange(_BROOD)[:, None] % 2, steps, along))
 
     def _niches(self, pool: _Pool, last: int) -> list[Bools]:
         """All candidates, then those unlike the best one, then those unlike the best two, ..."""
@@ -151,7 +160,7 @@ class Composite(Optimizer):
             palettes = self._problem.space.decode(points)
         points, palettes = points[feasible], take(palettes, np.flatnonzero(feasible).tolist())
         values = np.sort(np.nan_to_num(self._draw_values(palettes, luck), nan=-1e9), axis=0)
-        pool = _Pool(points, palettes, values.mean(axis=0), values[-_HOPEFUL:].mean(axis=0))
+        pool = _Pool(points, palettes, values.mean(axis=0), values[-self._hopeful :].mean(axis=0))
         if earlier:
             pool = _Pool(
                 np.concatenate([earlier.points, pool.points]),

@@ -48,7 +48,7 @@ class Scoring(Viewing):
 class Settings(Scoring):
     optimizer: str = "composite"
     optimizer_options: Mapping[str, Any] = field(default_factory=dict)
-    budget: int = 48
+    budget: int = 32
     """How many palettes to try."""
     seed: int = 0
     min_lightness: float = Bounds.min_lightness
