@@ -15,10 +15,9 @@ from illusionlab.distilled import INSTANT, Distilled
 from illusionlab.drawing.stimulus import square_panel
 from illusionlab.engine.viewer import Viewer
 from illusionlab.observer import Viewing
-from illusionlab.registry import Registry
 
 viewing = Viewing()
-viewer = Viewer(Registry().observer(viewing), viewing)
+viewer = Viewer.open(viewing)
 table = np.load(sys.argv[1])
 colors = np.stack([table["ground"], table["patch"]], axis=1)
 raw = table["latent"][list(table["depths"]).index(viewing.depth)].astype(float)[:, None]

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from illusionlab.api.comparing import compare
     from illusionlab.api.distilling import distill
     from illusionlab.api.people import calibrate, study, validate
-    from illusionlab.api.plates import list_all as list  # noqa: F401
+    from illusionlab.api.plates import list_all as list
     from illusionlab.api.plates import load_plate, new, schema
     from illusionlab.api.rendering import gallery, render
     from illusionlab.api.scoring import explain, score

@@ -36,7 +36,8 @@ class Calibration:
     def see(self, shown: Floats, inducing: Floats, raw: Floats) -> Floats:
         """All in Lab."""
         shift, contrast = self.gain * (raw - shown), shown - inducing
-        light, color = shift[..., :1], shift[..., 1:]
+        light: Floats = shift[..., :1]
+        color: Floats = shift[..., 1:]
         step, axis = contrast[..., :1], contrast[..., 1:]
         along = axis * (color * axis).sum(axis=-1, keepdims=True) / (_square(axis) + _TINY)
         color = color + (1 - self.sideways) * (along - color)
@@ -48,7 +49,7 @@ class Calibration:
         if self.capped:
             # The 1 lets a pattern shift a target even where its mean lightness is the target's.
             light, color = _cap(light, step**2 + 1), _cap(color, _square(axis))
-        return shown + np.concatenate([light, color], axis=-1)
+        return np.asarray(shown + np.concatenate([light, color], axis=-1))
 
 
 def _square(vector: Floats) -> Floats:

@@ -76,7 +76,7 @@ def to_hex(color: ArrayLike) -> str:
 
 def to_bytes(rgb: ArrayLike) -> Bytes:
     """sRGB from 0 to 1, clamped and rounded to 8 bits."""
-    return np.rint(np.clip(np.asarray(rgb), 0, 1) * 255).astype(np.uint8)
+    return np.asarray(np.rint(np.clip(np.asarray(rgb), 0, 1) * 255), dtype=np.uint8)
 
 
 def to_linear(rgb: Floats) -> Floats:

@@ -56,7 +56,7 @@ class Distilled:
     """`plate`, the `identity` and `calibration` of what it imitates, and its measured `error`."""
 
     def fits(self, plate: Plate) -> bool:
-        return all(g.fingerprint in self.networks for g in plate.geometries if g.targets)
+        return all(g.fingerprint in self.networks for _, g in plate.scored)
 
     def network(self, geometry: Geometry) -> Network:
         if geometry.fingerprint not in self.networks:
@@ -69,8 +69,7 @@ class Distilled:
     def read(self, plate: Plate, palettes: Palettes) -> Floats:
         readings = [
             self.network(geometry).read(geometry, gather(palettes, panel.paints))
-            for panel, geometry in zip(plate.panels, plate.geometries, strict=True)
-            if panel.targets
+            for panel, geometry in plate.scored
         ]
         return np.concatenate(readings, axis=1)
 

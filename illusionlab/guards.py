@@ -65,7 +65,7 @@ class GuardedOptimizer(Optimizer):
 
     @contextmanager
     def _running(self) -> Iterator[None]:
-        # One BLAS thread gives the same digits on any number of cores, and leaves them to the model.
+        # One BLAS thread gives the same digits on any number of cores, and leaves the rest free.
         with blaming(self._label), self._threads.limit(limits=1, user_api="blas"):
             yield
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from illusionlab.calibration import Calibration
-from illusionlab.color import Floats, to_hex, to_lab
-from illusionlab.drawing.plate import Plate
+from illusionlab.color import Floats, to_lab
+from illusionlab.drawing.plate import Plate, hexes
 from illusionlab.drawing.slots import Palettes
 from illusionlab.objective import Objective, Percepts
 from illusionlab.results import Score, TargetScore
@@ -46,7 +46,7 @@ class Judge:
             }
             # Rounded, since the last digits depend on how many palettes are judged at once.
             drift, ciede2000, physical, agreement, value = figures[row].round(6).tolist()
-            colors = {name: to_hex(colors[row]) for name, colors in palettes.items()}
+            colors = hexes(palettes, row)
             return Score(
                 colors, drift, ciede2000, physical, agreement, value, targets, None, self.estimate
             )

@@ -52,7 +52,7 @@ class Percepts:
         return np.asarray(cosine if direction == "contrast" else -cosine)
 
     def figures(self, metric: str, aim: Aim, direction: Direction) -> Floats:
-        """Each palette's drift, its CIEDE2000, physical distance and agreement, at the worst pair."""
+        """Each palette's drift, CIEDE2000, physical distance and agreement, at its worst pair."""
         worst = np.min if aim == "differ" else np.max
         columns = [worst(self.drift(name), axis=1) for name in (metric, "ciede2000")]
         columns += [self.physical(metric).min(axis=1), self.agreement(direction).min(axis=1)]

@@ -120,7 +120,7 @@ class Registry:
             if first is not entry:
                 problem = f"{first} is also registered by {package}"
                 self.problems.append(problem)
-                # A built-in name keeps its meaning. Between two others, neither has the better claim.
+                # A built-in name keeps its meaning. Of two others, neither has a better claim.
                 if first.package != "illusionlab":
                     self._contested[entry.kind, entry.name] = problem
 

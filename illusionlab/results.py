@@ -64,11 +64,9 @@ class Score:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         targets = {
-            name: TargetScore(**{k: tuple(v) if isinstance(v, list) else v for k, v in t.items()})
-            for name, t in data["targets"].items()
+            name: TargetScore(**_known(TargetScore, t)) for name, t in data["targets"].items()
         }
-        known: dict[str, Any] = {f.name: data[f.name] for f in fields(cls) if f.name in data}
-        return cls(**known | {"targets": targets})
+        return cls(**_known(cls, data, targets=targets))
 
 
 @dataclass(frozen=True)
@@ -95,9 +93,8 @@ class Trial:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        known: dict[str, Any] = {f.name: data[f.name] for f in fields(cls) if f.name in data}
         score = Score.from_json(data) if data["status"] == "ok" else None
-        return cls(**known | {"point": tuple(data["point"]), "score": score})
+        return cls(**_known(cls, data, score=score))
 
 
 @dataclass(frozen=True)
@@ -134,3 +131,9 @@ class Result:
             "interrupted": self.interrupted,
             "palettes": [palette.to_json() for palette in self.palettes],
         }
+
+
+def _known(kind: Any, data: Mapping[str, Any], **given: Any) -> dict[str, Any]:
+    """The keys that are fields of a dataclass, with JSON's lists as tuples again."""
+    values = {field.name: data[field.name] for field in fields(kind) if field.name in data}
+    return {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()} | given

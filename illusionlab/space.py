@@ -51,7 +51,7 @@ class _Listed:
 
     def decode(self, unit: Floats) -> Bytes:
         count = len(self.colors)
-        return self.colors[np.minimum((unit[:, 0] * count).astype(int), count - 1)]
+        return np.asarray(self.colors[np.minimum((unit[:, 0] * count).astype(int), count - 1)])
 
     def allows(self, colors: Bytes) -> Bools:
         return np.ones(len(colors), dtype=np.bool_)
@@ -99,7 +99,7 @@ def _inset(bounds: Range, most: float) -> Range:
 def _within(values: Floats, bounds: Range) -> Bools:
     # No 8-bit color has an exact lightness, so a very narrow range is widened to hold some.
     reach = max((bounds[1] - bounds[0]) / 2, _ROUNDING / 2) + 1e-9
-    return np.abs(values - (bounds[0] + bounds[1]) / 2) <= reach
+    return np.asarray(np.abs(values - (bounds[0] + bounds[1]) / 2) <= reach)
 
 
 def _axis(slot: Free | Choice, bounds: Bounds) -> _Listed | _Bounded:

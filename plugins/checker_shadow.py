@@ -129,7 +129,7 @@ def _scene(
     sides, reach = (96, _RADIUS) if caster == "cylinder" else (4, _RADIUS * math.sqrt(2))
     rim = _circle(x, y, reach, sides)
     for side in sorted(
-        range(sides), key=lambda n: project(*rim[n - 1], 0)[1] + project(*rim[n], 0)[1]
+        range(sides), key=lambda n: sum(y for _, y in flat([rim[n - 1], rim[n]]).points)
     ):
         # The light comes from behind, so the side toward the shadow is darkest.
         lit = 0.4 + 0.5 * ((1 - math.sin(math.tau * side / sides - _SLANT)) / 2) ** 0.8

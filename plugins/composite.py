@@ -53,7 +53,7 @@ class Composite(Optimizer):
         self._model = ShiftModel(self._plate)
         self._remembered: list[Trial] = []
         self._tried: set[bytes] = set()
-        self._leaders = np.empty((0, problem.dimensions))
+        self._leaders: Floats = np.empty((0, problem.dimensions))
         self._asked, self._hopeful = 0, _HOPEFUL
 
     def ask(self, count: int) -> Floats:
@@ -62,7 +62,7 @@ class Composite(Optimizer):
         if first < self._initial or not (self._remembered or self._problem.prior):
             return points
         turns = [self._turns[index % len(self._turns)] for index in range(first, self._asked)]
-        # After the opening most proposals play safe, so that finalists fall on the right side of a limit.
+        # Later proposals mostly play safe, so that they fall on the right side of a limit.
         self._hopeful = _HOPEFUL if first < _OPENING or first % 3 == 0 else _DRAWS
         if self._remembered:
             self._fit()
@@ -106,7 +106,7 @@ class Composite(Optimizer):
         return prior(palettes) if prior else self._plate.shown(palettes) / 255
 
     def _evolve(self, turns: Sequence[int]) -> tuple[_Pool, list[Bools]]:
-        """Breed the most promising candidates of each niche that has a turn, in shrinking strides."""
+        """Breed the most promising of each niche that has a turn, in shrinking strides."""
         dimensions, luck = self._problem.dimensions, int(self._random.integers(2**32))
         known = np.array([trial.point for trial in self._remembered]).reshape(-1, dimensions)
         fresh = self._random.uniform(-0.1, 1.1, (4 * _BROOD + 4 * len(turns), dimensions))

@@ -26,7 +26,7 @@ class Random(Optimizer):
 
 
 class _Losses:
-    """Values as losses. A failed trial counts as the worst so far, since NaN would spoil a model."""
+    """Values as losses. A failed trial counts as the worst so far, since NaN spoils a model."""
 
     def __init__(self) -> None:
         self._worst: float | None = None

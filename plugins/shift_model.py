@@ -33,7 +33,7 @@ class ShiftModel:
     def __init__(self, plate: Plate) -> None:
         self._plate = plate
         places, self._others = [], []
-        for panel, geometry in zip(plate.panels, plate.geometries, strict=True):
+        for panel, geometry in plate.scored:
             for label, target in enumerate(panel.targets):
                 own = {shape.color for shape in panel.shapes if shape.target == target}
                 own.add(plate.inducers[target])
@@ -43,7 +43,7 @@ class ShiftModel:
         self._varied = bool(self._places.any() or any(self._others))
 
     def fit(self, palettes: Palettes, shifts: Floats, rough: Bools) -> None:
-        """`shifts` is (palettes, targets, outputs). `rough` marks the palettes read in few steps."""
+        """`shifts` is (palettes, targets, outputs). `rough` marks those read in few steps."""
         self._rows = self._describe(palettes)
         rough = np.repeat(rough, shifts.shape[1])
         outputs = shifts.reshape(len(rough), -1)

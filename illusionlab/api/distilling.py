@@ -19,7 +19,6 @@ from illusionlab.engine.viewer import Viewer
 from illusionlab.errors import IllusionError
 from illusionlab.files import PathLike
 from illusionlab.observer import Viewing
-from illusionlab.registry import Registry
 from illusionlab.space import Bounds, Space
 
 MIN_SAMPLES, MAX_SAMPLES = 20, 1_000_000
@@ -84,11 +83,10 @@ def _lessons(
         palettes, feasible = space.attempt(random.random((samples, space.dimensions)))
         searched = {name: colors[feasible] for name, colors in palettes.items()}
     pools: dict[str, tuple[Geometry, list[Bytes]]] = {}
-    for panel, geometry in zip(plate.panels, plate.geometries, strict=True):
-        if panel.targets:
-            none = np.empty((0, len(panel.paints), 3), dtype=np.uint8)
-            paints = gather(searched, panel.paints) if searched else none
-            pools.setdefault(geometry.fingerprint, (geometry, []))[1].append(paints)
+    for panel, geometry in plate.scored:
+        none = np.empty((0, len(panel.paints), 3), dtype=np.uint8)
+        paints = gather(searched, panel.paints) if searched else none
+        pools.setdefault(geometry.fingerprint, (geometry, []))[1].append(paints)
     lessons = []
     for geometry, parts in pools.values():
         likely = random.permutation(np.unique(np.concatenate(parts), axis=0))[: samples // 2]
@@ -97,17 +95,13 @@ def _lessons(
     return lessons
 
 
-def _viewer(viewing: Viewing) -> Viewer:
-    return Viewer(Registry().observer(viewing), viewing)
-
-
 def _about(viewing: Viewing) -> dict[str, Any]:
-    viewer = _viewer(viewing)
+    viewer = Viewer.open(viewing)
     return {"identity": viewer.identity, "calibration": asdict(viewer.calibration)}
 
 
 def _read(viewer: Viewer | Viewing, geometry: Geometry, colors: Bytes) -> Floats:
-    viewer = viewer if isinstance(viewer, Viewer) else _viewer(viewer)
+    viewer = viewer if isinstance(viewer, Viewer) else Viewer.open(viewer)
     stimuli = [Stimulus(geometry, paints) for paints in colors]
     return np.array([reading.rgb for reading in viewer.read(stimuli)])
 
@@ -118,6 +112,6 @@ def _sample(viewing: Viewing, geometry: Geometry, colors: Bytes, client: Any) ->
         futures = [client.submit(_read, viewing, geometry, part, pure=False) for part in parts]
         yield from map(result_of, futures)
         return
-    viewer = _viewer(viewing)
+    viewer = Viewer.open(viewing)
     for start in range(0, len(colors), viewer.profile.batch):
         yield _read(viewer, geometry, colors[start : start + viewer.profile.batch])

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from illusionlab.color import to_hex
-from illusionlab.drawing.plate import Palette, Plate
-from illusionlab.drawing.slots import Choice, Free, Palettes
+from illusionlab.drawing.plate import Plate, hexes
+from illusionlab.drawing.slots import Choice, Free
 from illusionlab.engine.start import find_distilled
 from illusionlab.errors import IllusionError
 from illusionlab.exports.card import Card
@@ -21,14 +20,6 @@ from illusionlab.results import Result, Score
 from illusionlab.space import Bounds, Space
 
 FOUND = Path(str(files("illusionlab.plates"))) / "found"
-
-
-def card_of(plate: Plate, palette: Palette) -> Card:
-    return Card(plate, _hexes(plate.read(palette)))
-
-
-def _hexes(palettes: Palettes) -> dict[str, str]:
-    return {name: to_hex(colors[0]) for name, colors in palettes.items()}
 
 
 def exhibit_of(
@@ -74,7 +65,7 @@ def shipped(plate: Plate) -> Exhibit | None:
     try:
         cards = [
             replace(
-                card_of(plate, {n: c for n, c in s.colors.items() if n in searched}),
+                Card.of(plate, {n: c for n, c in s.colors.items() if n in searched}),
                 caption=caption,
             )
             for caption, s in scores.items()
@@ -97,11 +88,11 @@ def shipped(plate: Plate) -> Exhibit | None:
 def unsearched(plate: Plate) -> Exhibit:
     if any(isinstance(slot, Free | Choice) for slot in plate.slots.values()):
         space = Space(plate, Bounds())
-        colors = _hexes(space.decode(np.random.default_rng(1).random((1, space.dimensions))))
+        colors = hexes(space.decode(np.random.default_rng(1).random((1, space.dimensions))))
         return exhibit_of(
             plate, [Card(plate, colors, caption="Arbitrary colors, not searched")], {}
         )
-    return exhibit_of(plate, [replace(card_of(plate, {}), caption="As written")], {})
+    return exhibit_of(plate, [replace(Card.of(plate, {}), caption="As written")], {})
 
 
 def example(plate: Plate) -> Card:

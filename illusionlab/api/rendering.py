@@ -91,7 +91,7 @@ def _exhibit(
         plate = load_plate(source, plate_options=options)
     if not colors and (found := library.shipped(plate)):
         return found
-    return library.exhibit_of(plate, [library.card_of(plate, colors)], {})
+    return library.exhibit_of(plate, [Card.of(plate, colors)], {})
 
 
 def _write_png(
@@ -131,7 +131,7 @@ def _worksheet(cards: Sequence[Card], paper: str) -> bytes:
 def gallery(
     plates: Sequence[PlateLike | Result] = (), out: PathLike = "gallery.html", *, paper: str = "a4"
 ) -> Path:
-    """One page (.html) or a worksheet (.pdf) of these plates and runs, or of all that are registered."""
+    """One page (.html) or a worksheet (.pdf) of these plates and runs, or of every plate."""
     path = Path(out)
     if path.suffix.lower() not in (".html", ".pdf"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")

@@ -1,7 +1,7 @@
 """`score` and `explain`: what an observer makes of given palettes or of a picture."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any, overload
@@ -9,15 +9,15 @@ from typing import Any, overload
 import numpy as np
 
 from illusionlab.api.plates import PlateLike, load_plate
-from illusionlab.color import fit_chroma, from_lab, from_lch, parse_color, to_bytes, to_hex, to_lab
-from illusionlab.drawing.plate import Palette, Plate, count_of, join, take
+from illusionlab.color import fit_chroma, from_lab, from_lch, to_bytes, to_hex, to_lab
+from illusionlab.drawing.plate import Palette, Plate, count_of, take
 from illusionlab.drawing.slots import Fixed, Palettes
 from illusionlab.engine.picture import Picture
 from illusionlab.engine.scorer import Scorer
 from illusionlab.engine.settings import Scoring, build
 from illusionlab.errors import IllusionError
 from illusionlab.exports import words
-from illusionlab.files import PathLike, write_whole
+from illusionlab.files import PathLike
 from illusionlab.inputs.tables import read_palettes
 from illusionlab.registry import Registry
 from illusionlab.results import Score
@@ -148,7 +148,9 @@ def explain(
     gray = to_hex(to_bytes(from_lab(np.array([lightness, 0, 0]))))
     grid = np.array([(level, chroma, hue) for level in _LIGHTNESSES for hue in _HUES], dtype=float)
     swept = map(to_hex, to_bytes(from_lab(from_lch(fit_chroma(grid)))))
-    palettes = loaded.read_all([dict.fromkeys(open_slots, gray) | {slot: color} for color in swept])
+    palettes = loaded.read_all(
+        [{**dict.fromkeys(open_slots, gray), slot: color} for color in swept]
+    )
     scorer = Scorer(loaded, build(Scoring, settings), Registry())
     scores = _score_all(scorer, palettes, progress)
     target = next(

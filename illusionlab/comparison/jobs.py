@@ -29,7 +29,7 @@ class Job:
     first_budget: int | None = None
 
     def search(self) -> Search:
-        # A fixed capacity, or the batch would follow the core count of whichever worker got the job.
+        # A fixed capacity, or the batch would follow the core count of the job's worker.
         capacity = self.settings.batch or 1
         plate = snapshot.from_json(self.plate)
         return Search(plate, self.settings, Registry(), self.first_budget, capacity)

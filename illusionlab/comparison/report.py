@@ -64,7 +64,8 @@ def curves(runs: Mapping[str, Mapping[str, Seeds]]) -> Figure:
             length = min(map(len, seeds))
             counts = np.unique(np.linspace(1, length, _POINTS).round().astype(int))
             ends = [statistics.elapsed(trials)[[0, -1]] for trials in seeds]
-            times = np.geomspace(*np.maximum(np.median(ends, axis=0), 1e-6), _POINTS)
+            first, last = np.maximum(np.median(ends, axis=0), 1e-6)
+            times = np.geomspace(first, last, _POINTS)
             for axes, xs, values in (
                 (
                     by_count,
@@ -93,7 +94,7 @@ def write(
         vars(standing)
         | {
             "beats": " ".join(standing.beats),
-            "best": _words(standing.best and standing.best.colors),
+            "best": _words(standing.best.colors if standing.best else {}),
         }
         for standing in comparison.standings
     ]
@@ -129,8 +130,8 @@ def write(
     write_whole(out / "index.html", page("comparison.html", title="Optimizers compared", **values))
 
 
-def _words(colors: Mapping[str, str] | None) -> str:
-    return " ".join(f"{name}={color}" for name, color in (colors or {}).items())
+def _words(colors: Mapping[str, str]) -> str:
+    return " ".join(f"{name}={color}" for name, color in colors.items())
 
 
 def _csv(rows: Iterable[Mapping[str, Any]]) -> str:

@@ -111,6 +111,11 @@ class Plate:
         return scoring_geometries(self.panels, self.scoring_size)
 
     @cached_property
+    def scored(self) -> list[tuple[Panel, Geometry]]:
+        """The panels that have targets, and so are shown to an observer."""
+        return [pair for pair in zip(self.panels, self.geometries, strict=True) if pair[0].targets]
+
+    @cached_property
     def settable(self) -> list[str]:
         return [name for name, slot in self.slots.items() if not isinstance(slot, Derived)]
 
@@ -175,8 +180,7 @@ class Plate:
         return np.concatenate(
             [
                 geometry.raster.shown(gather(palettes, panel.paints))
-                for panel, geometry in zip(self.panels, self.geometries, strict=True)
-                if panel.targets
+                for panel, geometry in self.scored
             ],
             axis=1,
         )
@@ -248,6 +252,10 @@ def join(batches: Sequence[Palettes]) -> Palettes:
 def take(palettes: Palettes, rows: slice | Sequence[int]) -> Palettes:
     index = rows if isinstance(rows, slice) else list(rows)
     return {name: colors[index] for name, colors in palettes.items()}
+
+
+def hexes(palettes: Palettes, row: int = 0) -> dict[str, str]:
+    return {name: to_hex(colors[row]) for name, colors in palettes.items()}
 
 
 def count_of(palettes: Palettes) -> int:

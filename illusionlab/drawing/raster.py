@@ -57,7 +57,7 @@ class Raster:
         return pixels
 
     def shown(self, colors: Bytes) -> Bytes:
-        """Each target's color (..., targets, 3) from the paints (..., paints, 3), without drawing."""
+        """Each target's color (..., targets, 3) from the paints (..., paints, 3)."""
         shown = []
         for base, washes in self.stacks:
             color = colors[..., base, :]

@@ -43,7 +43,7 @@ class Ellipse:
 
     def covers(self, x: Floats, y: Floats) -> Bools:
         reach = ((x - self.x) / self.rx) ** 2 + ((y - self.y) / self.ry) ** 2
-        return (self.hole**2 <= reach) & (reach < 1)
+        return np.asarray((self.hole**2 <= reach) & (reach < 1))
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,8 @@ class Bitmap:
         height, width = self.mask.shape
         rows = np.clip((y - self.frame.y) / self.frame.height * height, 0, height - 1)
         columns = np.clip((x - self.frame.x) / self.frame.width * width, 0, width - 1)
-        return self.frame.covers(x, y) & self.mask[rows.astype(int), columns.astype(int)]
+        cells: Bools = self.mask[rows.astype(int), columns.astype(int)]
+        return self.frame.covers(x, y) & cells
 
 
 Figure: TypeAlias = Rect | Ellipse | Polygon | Bitmap

@@ -1,6 +1,7 @@
 """A plate as JSON, so that a run holds its own copy and a worker needs no files."""
 
 import base64
+import json
 import zlib
 from collections.abc import Mapping
 from dataclasses import fields
@@ -11,6 +12,9 @@ import numpy as np
 from illusionlab.drawing.plate import Apart, Goal, Plate
 from illusionlab.drawing.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 from illusionlab.drawing.slots import Adjust, Blend, Choice, Fixed, Free
+from illusionlab.errors import IllusionError
+
+_MAX_UNPACKED = 16 << 20
 
 _PARTS = (
     Adjust,
@@ -57,10 +61,29 @@ def from_json(data: Any) -> Any:
     if data["type"] == "map":
         return {key: from_json(item) for key, item in data["items"].items()}
     if data["type"] == "mask":
-        packed = np.frombuffer(zlib.decompress(base64.b64decode(data["bits"])), dtype=np.uint8)
-        bits = np.unpackbits(packed, count=int(np.prod(data["shape"])))
+        packed = np.frombuffer(_inflate(data["bits"]), dtype=np.uint8)
+        bits = np.unpackbits(packed)[: int(np.prod(data["shape"]))]
         return bits.reshape(data["shape"]).astype(np.bool_)
     return _TYPES[data["type"]](**{k: from_json(v) for k, v in data.items() if k != "type"})
+
+
+def pack(plate: Plate) -> str:
+    """As one word, for a cell of a table."""
+    return base64.b64encode(zlib.compress(json.dumps(to_json(plate)).encode())).decode()
+
+
+def unpack(text: str) -> Plate:
+    try:
+        plate = from_json(json.loads(_inflate(text)))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, zlib.error):
+        plate = None
+    if not isinstance(plate, Plate):
+        raise IllusionError("the saved plate is damaged")
+    return plate
+
+
+def _inflate(text: str) -> bytes:
+    return zlib.decompressobj().decompress(base64.b64decode(text), _MAX_UNPACKED)
 
 
 def alike(plate: Plate, saved: Mapping[str, Any]) -> bool:

@@ -33,7 +33,7 @@ def pick(scores: Iterable[Score], space: Space, aim: Aim, count: int) -> list[Sc
         name: np.array([from_hex(score.colors[name]) for score in ranked])
         for name in space.plate.slots
     }
-    chosen, remaining = [], np.ones(len(ranked), dtype=np.bool_)
+    chosen, remaining = list[Score](), np.ones(len(ranked), dtype=np.bool_)
     while remaining.any() and len(chosen) < count:
         best = int(remaining.argmax())
         chosen.append(ranked[best])

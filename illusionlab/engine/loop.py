@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from illusionlab.color import Floats, to_hex
-from illusionlab.drawing.plate import Plate, take
+from illusionlab.color import Floats
+from illusionlab.drawing.plate import Plate, hexes, take
 from illusionlab.engine.scorer import Scorer
 from illusionlab.engine.settings import Settings
 from illusionlab.engine.start import find_distilled
@@ -68,7 +68,7 @@ class Search:
         """How many trials there will be."""
 
     def trials(self, done: Sequence[Trial] = ()) -> Iterator[Trial]:
-        """Each new trial as it finishes, after the optimizer has been taken through `done` again."""
+        """Each new trial as it finishes, once the optimizer has been through `done` again."""
         for trial in done:
             if trial.score:
                 self.scorer.remember(trial.score, trial.steps)
@@ -104,7 +104,7 @@ class Search:
                 outcomes = self.scorer.score(take(palettes, chunk), steps)
                 seconds = (time.perf_counter() - began) / len(chunk)
                 for row, outcome in zip(chunk, outcomes, strict=True):
-                    colors = {name: to_hex(colors[row]) for name, colors in palettes.items()}
+                    colors = hexes(palettes, row)
                     score, error = (None, outcome) if isinstance(outcome, str) else (outcome, None)
                     point = tuple(points[row].tolist())
                     yield Trial(

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from illusionlab.color import from_lab, to_bytes, to_hex, to_lab
-from illusionlab.drawing.plate import MAX_SCORING_PIXELS, MIN_SCORING_SIZE
+from illusionlab.color import from_lab, to_bytes, to_lab
 from illusionlab.engine.viewer import Viewer
 from illusionlab.errors import IllusionError
 from illusionlab.inputs.images import image_stimulus, read_labels, read_picture
@@ -20,7 +19,7 @@ class Picture:
         self, image: Path, mask: Path, size: int | None, viewing: Viewing, registry: Registry
     ) -> None:
         pixels, labels = read_picture(image), read_labels(mask)
-        self.viewer = Viewer(registry.observer(viewing), viewing)
+        self.viewer = Viewer.open(viewing, registry)
         self.stimulus = image_stimulus(pixels, labels, size, self.viewer.profile.resolution)
 
     def score(self) -> Score:

@@ -31,18 +31,13 @@ class Scorer:
         brief = Brief(plate.goal, scoring.metric, None if scoring.either_way else plate.direction)
         # The objective first, since its mistakes need not wait for a model to load.
         objective = registry.objective(name, brief, scoring.objective_options)
-        self.plate, self.viewer = plate, Viewer(registry.observer(scoring), scoring)
+        self.plate, self.viewer = plate, Viewer.open(scoring, registry)
         profile = self.viewer.profile
         self.judge = Judge(
             plate, self.viewer.calibration, objective, brief.metric, profile.estimate
         )
         self.record: dict[str, Any] = self.viewer.record | {"objective": name}
-        self._panels = [
-            (panel, geometry)
-            for panel, geometry in zip(plate.panels, plate.geometries, strict=True)
-            if panel.targets
-        ]
-        self.capacity = max(1, profile.batch // len(self._panels))
+        self.capacity = max(1, profile.batch // len(self.plate.scored))
         """How many palettes make one of the observer's batches."""
 
     def score(self, palettes: Palettes, steps: int | None = None) -> list[Score | str]:
@@ -64,14 +59,14 @@ class Scorer:
         """Adds the drift on one even ground, between targets of one color."""
         first = score.targets[self.plate.goal.targets[0]]
         colors = np.stack([from_hex(first.inducing), from_hex(first.shown)])
-        readings = self.viewer.read([Stimulus(g.plain, colors) for _, g in self._panels])
+        readings = self.viewer.read([Stimulus(g.plain, colors) for _, g in self.plate.scored])
         control = self.judge.controls(colors[1] / 255, colors[0] / 255, *_stack(readings, 1))[0]
         return replace(score, control=float(control) if np.isfinite(control) else None)
 
     def remember(self, score: Score, steps: int) -> None:
         """Put a saved score's readings back in the cache."""
         stimuli = self.stimuli(self.plate.read(score.colors))
-        for (panel, _), stimulus in zip(self._panels, stimuli, strict=True):
+        for (panel, _), stimulus in zip(self.plate.scored, stimuli, strict=True):
             targets = [score.targets[name] for name in panel.targets]
             latent = np.array([t.latent for t in targets]) if targets[0].latent else None
             reading = Reading(np.array([t.raw_rgb for t in targets]), latent)
@@ -79,7 +74,9 @@ class Scorer:
 
     def stimuli(self, palettes: Palettes) -> list[Stimulus]:
         """Palette by palette, each panel that has a target."""
-        painted = [(geometry, gather(palettes, panel.paints)) for panel, geometry in self._panels]
+        painted = [
+            (geometry, gather(palettes, panel.paints)) for panel, geometry in self.plate.scored
+        ]
         return [
             Stimulus(geometry, colors[row])
             for row in range(count_of(palettes))

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
-from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, Literal, TypeVar
 
@@ -61,7 +60,7 @@ class Settings(Scoring):
     rough_steps: int = 5
     finalists: int = 5
     start: str = "auto"
-    """A distilled observer to start from: its file, `none`, or `auto` for a shipped one that fits."""
+    """A distilled observer to start from: its file, `none`, or `auto` for the shipped one."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -104,7 +103,7 @@ def build(kind: type[AnyViewing], given: Mapping[str, Any]) -> AnyViewing:
         if value is not None
     }
     try:
-        built: AnyViewing = _adapter(kind).validate_python(values)
+        built: AnyViewing = TypeAdapter(kind).validate_python(values)
     except ValidationError as error:
         first = error.errors()[0]
         if isinstance(cause := first.get("ctx", {}).get("error"), IllusionError):
@@ -137,8 +136,3 @@ def refuse_changes(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     ]
     if changes:
         raise IllusionError(f"cannot resume with changed settings: {'; '.join(changes)}")
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

@@ -11,6 +11,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.files import read_record, write_record
 from illusionlab.guards import GuardedObserver
 from illusionlab.observer import Reading, Viewing, differences, identity_of
+from illusionlab.registry import Registry
 
 
 class Viewer:
@@ -26,6 +27,10 @@ class Viewer:
             self.calibration = self._load_calibration(Path(viewing.calibration))
         self.record["calibrated"] = asdict(self.calibration)
         self._cache: dict[tuple[str, bytes, int], Reading] = {}
+
+    @classmethod
+    def open(cls, viewing: Viewing, registry: Registry | None = None) -> "Viewer":
+        return cls((registry or Registry()).observer(viewing), viewing)
 
     def read(self, stimuli: Sequence[Stimulus], steps: int | None = None) -> list[Reading]:
         steps = steps or self.viewing.steps

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from illusionlab.color import Bytes, from_hex, to_hex
-from illusionlab.drawing.plate import Plate
+from illusionlab.drawing.plate import Palette, Plate, hexes
 from illusionlab.drawing.shapes import Panel, Polygon, Rect, Shape
 from illusionlab.errors import IllusionError
 from illusionlab.results import Score
@@ -48,6 +48,10 @@ class Card:
     caption: str = ""
     provenance: Mapping[str, object] = field(default_factory=dict, repr=False)
     """How the palette was found, if it was."""
+
+    @classmethod
+    def of(cls, plate: Plate, palette: Palette) -> "Card":
+        return cls(plate, hexes(plate.read(palette)))
 
     @cached_property
     def shown(self) -> dict[str, str]:

@@ -4,7 +4,6 @@ import base64
 import zlib
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from illusionlab.distilled import PAIRED, Distilled, Network

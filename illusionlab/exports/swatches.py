@@ -22,7 +22,7 @@ def css(card: Card) -> str:
 
 def gpl(card: Card) -> str:
     rows = [
-        "{:3d} {:3d} {:3d}\t{}\n".format(*from_hex(color), _one_line(name))
+        " ".join(f"{channel:3d}" for channel in from_hex(color)) + f"\t{_one_line(name)}\n"
         for name, color in card.colors.items()
     ]
     return f"GIMP Palette\nName: {_one_line(card.plate.name)}\nColumns: 0\n#\n{''.join(rows)}"

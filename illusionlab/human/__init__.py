@@ -1,0 +1,1 @@
+"""People's judgments: reading them, predicting them, and collecting more."""

@@ -83,7 +83,7 @@ def _figure(entry: ShapeEntry, canvas: Rect, folder: Path) -> Figure:
             raise IllusionError("a ring's inner radius comes first, and must be the smaller")
         ellipse = Ellipse(x, y, outer, outer, inner / outer)
     else:
-        x, y, *radii = entry.circle or entry.ellipse or ()
+        x, y, *radii = [*(entry.circle or entry.ellipse or ())]
         ellipse = Ellipse(x, y, radii[0], radii[-1])
     return _sector(ellipse, *entry.arc) if entry.arc else ellipse
 
@@ -100,7 +100,7 @@ def _pattern(entry: ShapeEntry, turns: int) -> list[tuple[Figure, int]]:
     """Each stripe or check, and which color's turn it is."""
     if not entry.width:
         raise IllusionError("width is missing: give that of one stripe or check")
-    x, y, width, height = entry.stripes or entry.checkers or ()
+    x, y, width, height = [*(entry.stripes or entry.checkers or ())]
     gap = 0 if entry.checkers else entry.width * (turns == 1) if entry.gap is None else entry.gap
     cut_across = entry.checkers or entry.run == "vertical"
     cut_down = entry.checkers or entry.run == "horizontal"

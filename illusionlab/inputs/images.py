@@ -87,7 +87,7 @@ def read_labels(path: Path) -> NDArray[np.int32]:
 def image_stimulus(
     pixels: Bytes, labels: NDArray[np.int32], size: int | None, resolution: int
 ) -> Stimulus:
-    """A picture with `size` pixels on its shorter side; by default, one to two times `resolution`.
+    """A picture with `size` pixels on its shorter side; by default, 1 to 2 times `resolution`.
 
     A target's pixels are sampled, never mixed with its ground.
     """

@@ -50,7 +50,7 @@ class _Reader:
     def __init__(self, path: Path, tree: Any, file: PlateFile) -> None:
         self._path, self._file = path, file
         self._key_lines = {key.lower().replace("our", "or"): key.line for key in tree}
-        colors = next((tree[key] for key in tree if key.lower() in ("colors", "colours")), {})
+        colors: Any = next((tree[key] for key in tree if key.lower() in ("colors", "colours")), {})
         self._slot_lines = {str(name): name.line for name in colors}
         self._part_lines: dict[int, int | None] = {}
         self._slots: dict[str, Slot] = {}

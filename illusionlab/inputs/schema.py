@@ -105,7 +105,7 @@ def _located(error: ValidationError, data: dict[str, Any], line: int) -> LineErr
     key, value = first["loc"][0], data
     for step in first["loc"]:
         if step in (value if isinstance(value, dict) else range(len(value))):
-            value = value[step]  # type: ignore[index]
+            value = value[step]
             line = getattr(value, "line", line)
     if first["type"] == "missing":
         return LineError(f"{key} {'has too few values' if key in data else 'is missing'}", line)

@@ -101,7 +101,7 @@ def _ase_color(model: bytes, values: bytes, name: str) -> str:
         rgb = from_lab(np.array(Color("lab", [lightness * 100, a, b]).convert("lab-d65").coords()))
     else:
         raise IllusionError(
-            f"swatch {name!r} is {model.decode('ascii', 'replace')}, which has no one screen color; "
+            f"swatch {name!r} is {model.decode('ascii', 'replace')}, which has no screen color; "
             "convert the swatches to RGB and save them again"
         )
     if not np.isfinite(rgb).all():

@@ -20,6 +20,10 @@ MAX_BYTES = 32 * MEGABYTE
 _TITLE_ROWS = 30
 
 
+class HeaderError(IllusionError):
+    """The file is not the kind of table that was expected."""
+
+
 @dataclass(frozen=True)
 class Row:
     path: Path
@@ -62,7 +66,7 @@ def read_table(path: Path, expected: Collection[str]) -> list[Row]:
         ]
         matches, place, delimiter = max(found, key=lambda f: f[:2], default=(0, 0, ""))
         if not matches:
-            raise IllusionError(
+            raise HeaderError(
                 f"{path} needs a header that names its columns: {', '.join(expected)}"
             )
         (line, header), *body = list(_rows(text, delimiter))[-place:]

@@ -123,8 +123,8 @@ class _Builder:
         return Map(merged | own)
 
     def _entry(self, event: Any, depth: int, name: str) -> Any:
+        line = min(event.start_mark.line + 1, len(self._lines))
         if isinstance(event, yaml.ScalarEvent) and not event.value and not event.style:
-            line = min(event.start_mark.line + 1, len(self._lines))
             hint = f"; {_QUOTE_IT}" if "#" in self._lines[line - 1] else ""
             raise LineError(f"{name} has no value{hint}", line)
         return self._value(event, depth + 1)

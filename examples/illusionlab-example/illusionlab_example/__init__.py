@@ -1,4 +1,4 @@
-"""An illusionlab plugin: a plate generator, a plate file, an objective, an optimizer, an observer."""
+"""A plate generator, a plate file, an objective, an optimizer and an observer for illusionlab."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -1,0 +1,151 @@
+"""`validate`, `calibrate` and `study`: observers measured against people."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from illusionlab.calibration import Calibration
+from illusionlab.drawing.stimulus import Stimulus
+from illusionlab.engine.folder import read_result
+from illusionlab.engine.settings import build
+from illusionlab.engine.viewer import Viewer
+from illusionlab.errors import IllusionError, unknown
+from illusionlab.exports import plots
+from illusionlab.files import PathLike, write_whole
+from illusionlab.human import predict, report
+from illusionlab.human.datasets import Choices, Dataset, Matches, read_all
+from illusionlab.human.report import Agreement, Report
+from illusionlab.human.study import study_page
+from illusionlab.observer import Reading, Viewing
+
+Progress = Callable[[int, int], None]
+BASELINES = "center-surround", "surround", "none"
+_HELD_OUT = "each surround left out"
+
+
+def _reader(viewer: Viewer, progress: Progress | None) -> predict.Read:
+    def read(stimuli: Sequence[Stimulus]) -> list[Reading]:
+        for start in range(0, len(stimuli), viewer.profile.batch):
+            if progress:
+                progress(start, len(stimuli))
+            viewer.read(stimuli[start : start + viewer.profile.batch])
+        return viewer.read(stimuli)
+
+    return read
+
+
+def _open(
+    data: PathLike, cells: Sequence[int], settings: dict[str, Any]
+) -> tuple[Viewer, list[Dataset], list[str]]:
+    if not all(1 <= cell <= 16 for cell in cells):
+        raise IllusionError("a cell must be from 1 to 16 pixels")
+    viewing = build(Viewing, settings)
+    # Read before the model loads, so that a mistake in the data shows at once.
+    datasets, notes = read_all(Path(data), cells, 32)
+    viewer = Viewer.open(viewing)
+    if viewer.profile.resolution != 32:
+        datasets, notes = read_all(Path(data), cells, viewer.profile.resolution)
+    return viewer, datasets, notes
+
+
+def _agreement(data: Dataset, name: str, read: predict.Read, calibration: Calibration) -> Agreement:
+    if isinstance(data, Choices):
+        differences = predict.lightness_differences(data, read, calibration)
+        return report.of_choices(data.name, name, differences, data.second, data.clear)
+    matcher = predict.matcher(data, read)
+    predicted = matcher.predict(calibration, predict.everything(matcher))
+    return report.of_shifts(data.name, name, predicted, matcher.measured)
+
+
+def _held_out(
+    data: Matches, name: str, read: predict.Read, start: Calibration, fit: Sequence[str]
+) -> list[Agreement]:
+    matcher = predict.matcher(data, read)
+    predicted = predict.held_out(matcher, start, fit)
+    if predicted is None:
+        return []
+    return [report.of_shifts(data.name, f"{name}, {_HELD_OUT}", predicted, matcher.measured)]
+
+
+def _baselines(viewer: Viewer, data: Dataset) -> list[Agreement]:
+    rules = {n: Viewer.open(Viewing(observer=n)) for n in BASELINES if n != viewer.viewing.observer}
+    return [_agreement(data, name, rule.read, rule.calibration) for name, rule in rules.items()]
+
+
+def validate(
+    data: PathLike,
+    *,
+    plot: PathLike | None = None,
+    cells: Sequence[int] = (),
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Report:
+    """Score an observer, beside the simple ones, against the people in a file or a folder."""
+    if plot:
+        plots.check_name(Path(plot))
+    viewer, datasets, notes = _open(data, cells or (2, 3, 4), settings)
+    name, read, calibration = viewer.viewing.observer, _reader(viewer, progress), viewer.calibration
+    rows = []
+    for dataset in datasets:
+        try:
+            rows.append(_agreement(dataset, name, read, calibration))
+        except IllusionError as error:
+            # A distilled observer knows one geometry, and may still do the other sets.
+            if len(datasets) == 1 or not viewer.profile.estimate:
+                raise
+            notes.append(f"Passed over {dataset.name}: {error}")
+            continue
+        # The calibration may have been fitted to these very matches, which would flatter it.
+        if isinstance(dataset, Matches) and dataset.hues is not None and name != "none":
+            rows += _held_out(dataset, name, read, calibration, predict.free_numbers(calibration))
+        rows += _baselines(viewer, dataset)
+    if not rows:
+        raise IllusionError(notes[-1])
+    outcome = Report(tuple(rows), viewer.record, tuple(notes))
+    if plot:
+        plots.save(outcome.figure(), Path(plot))
+    return outcome
+
+
+def calibrate(
+    data: PathLike,
+    out: PathLike,
+    *,
+    fit: Sequence[str] = (),
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Report:
+    """Fit the calibration to people's matches, and save it for `calibration=`."""
+    if Path(out).exists():
+        raise IllusionError(f"{out} exists; choose another name")
+    for name in fit:
+        if name not in predict.RANGES:
+            raise unknown("number", name, predict.RANGES)
+    viewer, datasets, notes = _open(data, (2,), settings)
+    if not (matches := [dataset for dataset in datasets if isinstance(dataset, Matches)]):
+        raise IllusionError(
+            f"{data} has only choices, which do not say how large a shift is; give matches"
+        )
+    name, read, start = viewer.viewing.observer, _reader(viewer, progress), viewer.calibration
+    names = tuple(dict.fromkeys(fit)) or predict.free_numbers(start)
+    matchers = [predict.matcher(dataset, read) for dataset in matches]
+    fitted = predict.fit([(m, predict.everything(m)) for m in matchers], start, names)
+    rows = []
+    for dataset in matches:
+        rows.append(_agreement(dataset, f"{name}, before", read, start))
+        rows.append(_agreement(dataset, f"{name}, fitted", read, fitted))
+        rows += _held_out(dataset, name, read, start, names) + _baselines(viewer, dataset)
+    viewer.save_calibration(
+        Path(out), fitted, {"data": [m.name for m in matches], "numbers": names}
+    )
+    numbers = ", ".join(f"{name} {getattr(fitted, name):g}" for name in names)
+    notes.append(f"Wrote {out}, with {numbers}. Use it with --calibration.")
+    return Report(tuple(rows), viewer.record | {"calibrated": asdict(fitted)}, tuple(notes))
+
+
+def study(run: PathLike, out: PathLike | None = None) -> Path:
+    """Write a page that takes a person's matches for a run's palettes, and saves them as CSV."""
+    path = Path(out or Path(run) / "study.html")
+    write_whole(path, study_page(read_result(Path(run))))
+    return path
