@@ -10,7 +10,9 @@ class IllusionError(ValueError):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> IllusionError:
     """The error for a name that is not known, with the nearest one that is."""
-    names = sorted(known)
+    names = {known_name.lower(): known_name for known_name in sorted(known)}
     if nearest := difflib.get_close_matches(name.lower(), names, n=1):
-        return IllusionError(f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?")
-    return IllusionError(f"unknown {kind} {name!r}; choose from: {', '.join(names) or '(none)'}")
+        return IllusionError(f"unknown {kind} {name!r}; did you mean {names[nearest[0]]!r}?")
+    return IllusionError(
+        f"unknown {kind} {name!r}; choose from: {', '.join([*names.values()][:30]) or '(none)'}"
+    )

@@ -13,6 +13,14 @@ from torch import Tensor
 from illusionlab.diffusion.hub import Source
 from illusionlab.errors import IllusionError
 
+_SCHEDULE = {
+    "num_train_timesteps",
+    "beta_start",
+    "beta_end",
+    "beta_schedule",
+    "trained_betas",
+    "rescale_betas_zero_snr",
+}
 _ACTIVATIONS = 40
 """About how many first-level feature maps a U-Net holds at its peak. Too few only costs a retry."""
 
@@ -31,9 +39,10 @@ class Model:
         self.device: torch.device = unet.device
         self.vae, self._dtype = vae, unet.dtype
         self._prediction = scheduler.get("prediction_type", "epsilon")
-        schedule = {key: value for key, value in scheduler.items() if "beta" in key}
-        schedule["num_train_timesteps"] = scheduler.get("num_train_timesteps", 1000)
-        self.alphas: list[float] = diffusers.DDIMScheduler(**schedule).alphas_cumprod.tolist()
+        schedule = diffusers.DDIMScheduler.from_config(
+            {k: scheduler[k] for k in _SCHEDULE & {*scheduler}}
+        )
+        self.alphas: list[float] = schedule.alphas_cumprod.tolist()
         # On the device from the start, so that no step waits for a copy.
         self._times = torch.arange(len(self.alphas), device=self.device)
         self._text = [t.to(self.device, self._dtype) for t in text or () if t is not None]
@@ -109,7 +118,7 @@ def load(source: Source, prompt: str, device: torch.device, dtype: torch.dtype) 
     try:
         if source.kind == "pixel":
             folder = source.part("unet")
-            unet = diffusers.UNet2DModel.from_pretrained(folder, torch_dtype=dtype, **options)
+            unet = diffusers.UNet2DModel.from_pretrained(folder, dtype=dtype, **options)
             return Model(unet.to(device), source.scheduler())
         return _load_latent(source, prompt, device, dtype, options)
     except torch.OutOfMemoryError:
@@ -125,7 +134,7 @@ def _load_latent(
 ) -> Model:
     # The VAE stays in fp32, since SDXL's overflows in fp16. A safety checker would blank images.
     options = options | {
-        "torch_dtype": {"unet": dtype, "default": torch.float32},
+        "dtype": {"unet": dtype, "default": torch.float32},
         "feature_extractor": None,
         "image_encoder": None,
     }

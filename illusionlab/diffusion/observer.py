@@ -14,7 +14,7 @@ from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.errors import IllusionError
 from illusionlab.observer import Observer, Profile, Reading, Readings, Viewing
 
-CALIBRATION = Calibration(knee=6.2, sideways=0.13, fade=20.0, capped=True)
+CALIBRATION = Calibration(knee=6.2, sideways=0.11, fade=20.0, capped=True)
 """Fitted to people's hue matches; see docs/agreement.md."""
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from illusionlab.drawing.raster import owners
-from illusionlab.drawing.shapes import Panel, Shape
+from illusionlab.drawing.shapes import Ellipse, Panel, Shape
 
 _FINER = 4
 _TOLERATED = 0.1
@@ -16,7 +16,10 @@ def lost_shape(panel: Panel, short_side: int) -> Shape | None:
     for shape in panel.shapes:
         left, top, right, bottom = shape.figure.box
         within = left < panel.width and top < panel.height and right > 0 and bottom > 0
-        if within and min(right - left, bottom - top) * width / panel.width < 0.95:
+        thickness = min(right - left, bottom - top)
+        if isinstance(shape.figure, Ellipse) and shape.figure.hole:
+            thickness *= (1 - shape.figure.hole) / 2
+        if within and thickness * width / panel.width < 0.95:
             return shape
     paints = {name: index for index, name in enumerate(panel.paints)}
     paint_of = np.array([*(paints[shape.color] for shape in panel.shapes), -1], dtype=np.int32)

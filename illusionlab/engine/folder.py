@@ -50,7 +50,13 @@ def claimed(folder: Path, fresh: bool) -> Iterator[None]:
     try:
         if fresh:
             _refuse_used(folder)
-        yield
+        try:
+            yield
+        except IllusionError:
+            # A run that failed before its first trial must not block the corrected command.
+            if fresh and {path.name for path in folder.iterdir()} <= {_LOCK, RUN}:
+                (folder / RUN).unlink(missing_ok=True)
+            raise
     finally:
         lock.release()
 

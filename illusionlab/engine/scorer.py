@@ -59,7 +59,10 @@ class Scorer:
         """Adds the drift on one even ground, between targets of one color."""
         first = score.targets[self.plate.goal.targets[0]]
         colors = np.stack([from_hex(first.inducing), from_hex(first.shown)])
-        readings = self.viewer.read([Stimulus(g.plain, colors) for _, g in self.plate.scored])
+        try:
+            readings = self.viewer.read([Stimulus(g.plain, colors) for _, g in self.plate.scored])
+        except Exception:  # A distilled observer, for one, knows no geometry but the plate's.
+            return score
         control = self.judge.controls(colors[1] / 255, colors[0] / 255, *_stack(readings, 1))[0]
         return replace(score, control=float(control) if np.isfinite(control) else None)
 

@@ -22,7 +22,8 @@ def objection(
     leans_against = len(opening) == OPENING and median(opening) < 0
     if not scoring.either_way and (leans_against or (aim == "differ" and best.agreement <= 0)):
         return (
-            f"No illusion was found: people see {plate.direction} in this plate, "
+            f"No {'match' if aim == 'match' else 'illusion'} was found: "
+            f"people see {plate.direction} in this plate, "
             "and this observer does not shift its targets that way."
         )
     if aim == "match":

@@ -9,6 +9,16 @@ from illusionlab.results import Score, TargetScore
 _NOTICEABLE = 1.0
 _GRAYISH = 8.0
 _HUES = {"redder": 20, "yellower": 90, "greener": 160, "bluer": 265, "more purple": 320}
+_NAMES = {
+    "pinkish red": 5,
+    "red": 35,
+    "orange": 62,
+    "yellow": 95,
+    "green": 145,
+    "blue-green": 200,
+    "blue": 290,
+    "purple": 325,
+}
 
 
 def _lab(color: str) -> Floats:
@@ -43,7 +53,7 @@ def hue_relation(patch: str, ground: str) -> str:
     if ground_chroma < _GRAYISH:
         return "nearly gray"
     if chroma < _GRAYISH:
-        return "colored, beside a nearly gray patch"
+        return min(_NAMES, key=lambda name: _turn(_NAMES[name], ground_hue))
     turn = _turn(hue, ground_hue)
     return (
         f"of {'a similar' if turn <= 45 else 'a complementary' if turn >= 135 else 'another'} hue"

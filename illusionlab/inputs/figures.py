@@ -10,7 +10,7 @@ import numpy as np
 
 from illusionlab.drawing.shapes import Bitmap, Ellipse, Figure, Polygon, Rect, Shape
 from illusionlab.errors import IllusionError
-from illusionlab.inputs.schema import MAX_SHAPES, ShapeEntry
+from illusionlab.inputs.schema import MAX_SHAPES, Area, ShapeEntry
 
 _FIGURE_KEYS = {
     "rect": set(),
@@ -42,8 +42,8 @@ def expand(
         raise IllusionError("a target must be opaque; lay the veil or shadow over it instead")
     if entry.inducer and not entry.target:
         raise IllusionError("only a target has an inducer")
-    if entry.stripes or entry.checkers:
-        figures = _pattern(entry, turns)
+    if area := entry.stripes or entry.checkers:
+        figures = _pattern(entry, area, turns)
     else:
         figures = [(_figure(entry, canvas, folder), 0)]
     if len(figures) * math.prod(repeat.count for repeat in entry.repeat) > MAX_SHAPES:
@@ -82,9 +82,11 @@ def _figure(entry: ShapeEntry, canvas: Rect, folder: Path) -> Figure:
         if inner >= outer:
             raise IllusionError("a ring's inner radius comes first, and must be the smaller")
         ellipse = Ellipse(x, y, outer, outer, inner / outer)
+    elif entry.circle:
+        ellipse = Ellipse(*entry.circle, entry.circle[2])
     else:
-        x, y, *radii = [*(entry.circle or entry.ellipse or ())]
-        ellipse = Ellipse(x, y, radii[0], radii[-1])
+        assert entry.ellipse
+        ellipse = Ellipse(*entry.ellipse)
     return _sector(ellipse, *entry.arc) if entry.arc else ellipse
 
 
@@ -96,11 +98,11 @@ def _sector(ellipse: Ellipse, start: float, end: float) -> Polygon:
     return Polygon(tuple(map(tuple, points.round(9).tolist())))
 
 
-def _pattern(entry: ShapeEntry, turns: int) -> list[tuple[Figure, int]]:
+def _pattern(entry: ShapeEntry, area: Area, turns: int) -> list[tuple[Figure, int]]:
     """Each stripe or check, and which color's turn it is."""
     if not entry.width:
         raise IllusionError("width is missing: give that of one stripe or check")
-    x, y, width, height = [*(entry.stripes or entry.checkers or ())]
+    x, y, width, height = area
     gap = 0 if entry.checkers else entry.width * (turns == 1) if entry.gap is None else entry.gap
     cut_across = entry.checkers or entry.run == "vertical"
     cut_down = entry.checkers or entry.run == "horizontal"

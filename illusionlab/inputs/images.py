@@ -95,7 +95,7 @@ def image_stimulus(
     short_side = size or min(max(min(height, width), resolution), 2 * resolution)
     if pixels.shape[:2] != labels.shape:
         raise IllusionError(
-            f"the mask is {width} x {height}, but the image is {pixels.shape[1]} x {pixels.shape[0]}"
+            f"the mask is {width} x {height}, but its image {pixels.shape[1]} x {pixels.shape[0]}"
         )
     scale = short_side / min(height, width)
     sides = round(width * scale), round(height * scale)

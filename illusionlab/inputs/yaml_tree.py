@@ -18,6 +18,7 @@ MAX_BYTES = MEGABYTE
 MAX_DEPTH = 32
 MAX_VALUES = 200_000
 """Counted with every alias expanded."""
+_TOO_DEEP = f"nesting is past the limit of {MAX_DEPTH} levels"
 _QUOTE_IT = '# starts a comment, so quote the color, as in "#ff8800"'
 
 
@@ -59,7 +60,10 @@ def read(path: Path) -> Text | Items | Map:
 def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> LineError:
     last = error.problem_mark.line if error.problem_mark else 0
     first = error.context_mark.line if error.context_mark else last
-    for index in range(first, min(last + 1, len(lines))):
+    if "nesting" in str(error.problem):
+        return LineError(_TOO_DEEP, last + 1)
+    # A comment within brackets is noticed only on the line after.
+    for index in range(max(first - 1, 0), min(last + 1, len(lines))):
         if re.match(r" *\t", lines[index]):
             return LineError("this line is indented with a tab; indent with spaces", index + 1)
         if re.search(r"[:,\[]\s*#[0-9a-fA-F]{3,6}\b", lines[index]):
@@ -136,7 +140,7 @@ class _Builder:
     def _count(self, values: int, depth: int, line: int) -> None:
         self._values, self._deepest = self._values + values, max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise LineError(f"nesting is past the limit of {MAX_DEPTH} levels", line)
+            raise LineError(_TOO_DEEP, line)
         if self._values > MAX_VALUES:
             raise LineError(
                 f"with its aliases, it is past the limit of {MAX_VALUES:,} values", line

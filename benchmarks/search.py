@@ -1,0 +1,129 @@
+"""The search figures of docs/performance.md. Needs examples/illusionlab-example, for Optuna.
+
+    python benchmarks/search.py stand-in | model | time | plates   [--precision bf16]
+
+Runs are kept under runs/benchmark, and an interrupted part picks up where it stopped.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import illusionlab
+from illusionlab.comparison.jobs import Job, Run, run_all
+from illusionlab.comparison.statistics import best_by_time, best_so_far, elapsed
+from illusionlab.drawing import snapshot
+from illusionlab.engine.settings import Settings
+
+RUNS = Path("runs/benchmark")
+PLATE = "simultaneous-contrast"
+OPTIMIZERS = "composite,gp,cma-es,optuna:TPE,optuna:GP"
+OTHER_PLATES = (
+    "one-looks-like-two",
+    "two-look-like-one",
+    "checker-shadow",
+    "koffka-ring",
+    "gradation",
+)
+SEEDS = 3
+
+
+def compared(name, **settings):
+    place = "resume" if (RUNS / name).exists() else "out"
+    comparison = illusionlab.compare(
+        PLATE, OPTIMIZERS, budget=60, **{place: RUNS / name}, **settings
+    )
+    print(f"{name}: median best after 10, 20, 30 and 60 palettes; optimizer seconds")
+    for standing in comparison.standings:
+        curves = [best_so_far(trials) for trials in comparison.runs[PLATE][standing.optimizer]]
+        medians = np.median(curves, axis=0)[[9, 19, 29, 59]].round(1)
+        print(f"  {standing.optimizer:11} {medians} {standing.optimizer_seconds:.1f}", flush=True)
+
+
+def trials_of(label, plate, seed, **settings):
+    """One of compare's runs, but on terms of its own."""
+    job = Job(snapshot.to_json(illusionlab.load_plate(plate)), Settings(seed=seed, **settings))
+    run = Run.open(job, RUNS / f"{label}-{plate}-{seed}.jsonl")
+    run_all([run])
+    return run.trials
+
+
+def stand_in(precision):
+    compared("stand-in", observer="instant", seeds=20, workers=2)
+    compared("stand-in-plain-gain", observer="instant", seeds=20, workers=2, gain=0.25)
+
+
+def model(precision):
+    compared("model", seeds=SEEDS, precision=precision)
+
+
+def whole_process(*options):
+    for seed in range(SEEDS):
+        with TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "illusionlab", "search", PLATE, "--json", *options]
+            began = time.perf_counter()
+            done = subprocess.run(
+                [*command, "--seed", str(seed), "--out", folder], capture_output=True, check=True
+            )
+            drift = json.loads(done.stdout)["palettes"][0]["drift"]
+            print(
+                f"  search {' '.join(options)}: {drift:.1f} in {time.perf_counter() - began:.1f} s",
+                flush=True,
+            )
+
+
+def wall_time(precision):
+    for options in (), ("--start", "none"), ("--observer", "instant"):
+        whole_process(*options)
+    for seed in range(SEEDS):
+        post = trials_of("post", PLATE, seed, optimizer="gp", budget=60, steps=50)
+        # Its palettes, at the steps at which the others are scored.
+        best = max((t.score for t in post), key=lambda score: score.value)
+        goal = illusionlab.score(PLATE, best.colors).value
+        print(f"  the post's loop: {goal:.1f} in {elapsed(post)[-1]:.0f} s")
+        for start in "auto", "none":
+            ours = trials_of(f"start-{start}", PLATE, seed, start=start)
+            reached = elapsed(ours)[best_so_far(ours) >= goal]
+            share = sum(t.optimizer_seconds for t in ours) / elapsed(ours)[-1]
+            when = f"{reached[0]:.1f} s" if len(reached) else "never"
+            print(
+                f"    start {start}: reached after {when}; optimizer's share {share:.0%}",
+                flush=True,
+            )
+
+
+def plates(precision):
+    print("median best value in the time of a composite search with no distilled start")
+    for plate in OTHER_PLATES:
+        values = []
+        for seed in range(SEEDS):
+            ours = trials_of("composite", plate, seed, start="none", precision=precision)
+            spent = elapsed(ours)[-1:]
+            values.append([spent[0], best_so_far(ours)[-1]])
+            for rival in "gp", "cma-es":
+                # Enough palettes to outlast it.
+                theirs = trials_of(
+                    rival, plate, seed, optimizer=rival, budget=25, precision=precision
+                )
+                if elapsed(theirs)[-1] < spent[0]:
+                    theirs = trials_of(
+                        rival, plate, seed, optimizer=rival, budget=32, precision=precision
+                    )
+                values[-1].append(best_by_time(theirs, spent)[0])
+        seconds, *medians = np.median(values, axis=0).round(1).tolist()
+        print(f"  {plate:20} {seconds} s: composite, gp, cma-es {medians}", flush=True)
+
+
+if __name__ == "__main__":
+    parts = {"stand-in": stand_in, "model": model, "time": wall_time, "plates": plates}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--precision", choices=["fp32", "fp16", "bf16"])
+    arguments = parser.parse_args()
+    parts[arguments.part](arguments.precision)

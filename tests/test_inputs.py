@@ -1,0 +1,169 @@
+"""Swatch files, palette tables and images."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+import swatch
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+import illusionlab
+from illusionlab import IllusionError
+from illusionlab.color import from_hex
+from illusionlab.inputs.swatches import read_swatches
+
+SWATCHES = ("#ff0000", "#001100", "#d2b48c")
+TABLE = "patch,left,right\n#808080,#001100,gold\ntan,navy,ffffff\n"
+
+
+def saved(name, content):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return Path(name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "GIMP Palette\nName: A\nColumns: 4\n#\n255   0   0\n  0  17   0\t#1 green\n210 180 140\n",
+        "\ufeffGIMP Palette\r\n# note\r\n\r\n255 0 0\r\n0 17 0 x\r\n210 180 140\r\n",
+        "red\n001100\n\ntan\n",
+        "#f00, #001100, #D2B48C",
+        "# brand colors\nrgb(255, 0, 0)\n#001100  forest\nblue sand: #d2b48c\n",
+        ":root {\n  /* #123456 */\n  --a: red;\n  --b: #001100;\n  --c: rgb(210 180 140);\n}\n",
+        "name;hex\nFire;FF0000\nNavy;001100\nSand;D2B48C\n".encode("utf-16"),
+        "Café colors\nred\n#001100\ntan\nred\n".encode("cp1252"),
+    ],
+)
+def test_swatches_as_saved(content):
+    assert read_swatches(saved("swatches.txt", content)) == SWATCHES
+
+
+def ase(*colors):
+    entries = [
+        {"name": "é", "type": "Process", "data": {"mode": m, "values": v}} for m, v in colors
+    ]
+    return swatch.dumps([{"name": "group", "type": "Color Group", "swatches": entries}])
+
+
+def test_ase_from_another_writer():
+    colors = ("RGB", [1, 0, 0.2]), ("Gray", [0.4]), ("LAB", [0.5429, 80.8, 69.89])
+    assert read_swatches(saved("a.ase", ase(*colors))) == ("#ff0033", "#666666", "#ff0000")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "holds no colors"),
+        ("red\nbleu\n", r":2: 'bleu' is not a color"),
+        ("GIMP Palette\n255 0\n", r":2: expected red, green and blue"),
+        ("GIMP Palette\n256 0 0\n", r":2: .*0 to 255"),
+        (ase(("CMYK", [0, 1, 1, 0])), "is CMYK"),
+        (ase(("RGB", [0, 1, 1]))[:-12], "cut short"),
+        (b"ASEF\0\1\0\0" + struct.pack(">I", 2**32 - 1), "cut short"),
+        ("\n".join(f"#{n:06x}" for n in range(20_001)), "past the limit"),
+    ],
+    ids=range(8),
+)
+def test_bad_swatches(content, message):
+    with pytest.raises(IllusionError, match=message):
+        read_swatches(saved("swatches", content))
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from([b"", b"GIMP Palette\n", ase(("RGB", [1, 0, 0]))[:40]]), st.binary(max_size=40)
+)
+def test_any_bytes_are_colors_or_a_clear_error(start, rest):
+    try:
+        assert all(len(color) == 7 for color in read_swatches(saved("any", start + rest)))
+    except IllusionError as error:
+        assert "any" in str(error)
+
+
+def scored(content):
+    scores = illusionlab.score(
+        "simultaneous-contrast", palettes=saved("p.csv", content), observer="none"
+    )
+    return [list(score.colors.values()) for score in scores]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TABLE,
+        "\ufeff" + TABLE.replace("\n", "\r\n"),
+        TABLE.replace("\n", "\r"),
+        "sep=;\n" + TABLE.replace(",", ";"),
+        TABLE.replace(",", "\t").encode("utf-16"),
+        "My palettes,,\n\n" + TABLE.replace("patch,left", " Patch , LEFT ") + ",,\n",
+        'note,right,left,patch\né,gold,"rgb(0, 17, 0)",gray\n,white,navy,tan\n'.encode("cp1252"),
+    ],
+)
+def test_tables_as_spreadsheets_save_them(content):
+    assert scored(content) == [["#808080", "#001100", "#ffd700"], ["#d2b48c", "#000080", "#ffffff"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TABLE.replace("#001100", "1100"), r"p.csv:2: left: .*write #001100"),
+        (TABLE.replace("navy", ""), r"p.csv:3: .*needs a color for left"),
+        (TABLE.replace("navy", "rgb(0,0,9)"), r"p.csv:3: more values than columns"),
+        (TABLE.replace("right", "rihgt"), "did you mean 'right'"),
+        (TABLE.replace("right", "left"), "'left' is given twice"),
+        ("red,green,blue\n", "needs a header"),
+        ("patch,left,right\n", "no rows"),
+    ],
+)
+def test_bad_tables(content, message):
+    with pytest.raises(IllusionError, match=message):
+        scored(content)
+
+
+@pytest.fixture
+def exported():
+    colors = {"patch": "gray", "left": "navy", "right": "gold"}
+    illusionlab.render("simultaneous-contrast", colors, "image.png", masks=True)
+    return np.asarray(Image.open("image-mask.png"))
+
+
+@pytest.mark.parametrize(
+    "recode",
+    [
+        lambda m: m,
+        lambda m: (m // 127).astype(np.uint16),
+        lambda m: m > 0,
+        lambda m: m == 0,
+        lambda m: np.dstack([m * 0, m * 0, m * 0, np.where(m, 255, 0).astype(np.uint8)]),
+    ],
+    ids=["grays", "labels", "white on black", "black on white", "alpha"],
+)
+def test_an_image_is_scored_through_any_kind_of_mask(exported, recode):
+    Image.fromarray(recode(exported)).save("mask.png")
+    score = illusionlab.score("image.png", mask="mask.png", observer="surround")
+    assert [t.shown for t in score.targets.values()] == ["#808080"] * 2
+    grounds = [from_hex(t.inducing).tolist() for t in score.targets.values()]
+    assert grounds == [pytest.approx(rgb, abs=3) for rgb in ([0, 0, 128], [255, 215, 0])]
+    assert score.targets["1"].seen_lab[0] > score.targets["2"].seen_lab[0] + 10
+
+
+def test_bad_images(exported, cli):
+    Image.fromarray(exported[:50]).save("blank.png")
+    Image.fromarray(exported[:400]).save("short.png")
+    Image.fromarray(np.roll(exported, 3, (0, 1))).save("lossy.jpg", quality=30)
+    Path("text.png").write_text("not a picture")
+    for mask, message in [
+        ("blank.png", "marks no target"),
+        ("short.png", "the mask is 1152 x 400"),
+        ("lossy.jpg", "one flat color for each"),
+        ("text.png", "not a readable"),
+        ("absent.png", "cannot read absent.png"),
+    ]:
+        assert (
+            message
+            in cli("score", "image.png", "--mask", mask, "--observer", "none", code=2).stderr
+        )
+    assert "--mask" in cli("score", "image.png", code=2).stderr

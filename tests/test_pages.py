@@ -1,0 +1,167 @@
+import csv
+import io
+import json
+from pathlib import Path
+from urllib.request import urlopen
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import illusionlab
+from illusionlab.color import to_hex
+
+pytestmark = pytest.mark.browser
+PLATE = "simultaneous-contrast"
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages") / "run"
+    illusionlab.search(PLATE, observer="instant", budget=16, out=folder)
+    return folder
+
+
+def across(page):
+    """The colors along the line from one patch to the other, as the screen shows them."""
+    box = page.locator(".proof").first.bounding_box()
+    pixels = np.asarray(Image.open(io.BytesIO(page.screenshot(clip=box))).convert("RGB"))
+    height, width, _ = pixels.shape
+    return {to_hex(color) for color in pixels[height // 2, width // 4 : 3 * width // 4]}
+
+
+@pytest.mark.parametrize("way", ["hover", "tap", "enter", "r"])
+def test_the_proof_is_revealed_by_pointer_touch_or_key(run, visit, way):
+    page = visit(run / "index.html", reduced_motion="reduce", **(PHONE if way == "tap" else {}))
+    colors, proof = illusionlab.load(run).best.colors, page.locator(".proof").first
+    assert across(page) == set(colors.values())
+    expect(page.locator(".answer").first).to_be_hidden()
+    if way == "enter":
+        page.keyboard.press("Tab")
+    {"hover": proof.hover, "tap": proof.tap}.get(way, lambda: page.keyboard.press(way.title()))()
+    assert across(page) == {colors["patch"]}
+    expect(page.locator(".answer").first).to_be_visible()
+    {"hover": lambda: page.mouse.move(0, 0), "tap": proof.tap}.get(
+        way, lambda: page.keyboard.press("Escape")
+    )()
+    assert across(page) == set(colors.values())
+
+
+def test_the_proof_of_a_match_shows_that_the_patches_differ(visit):
+    card = illusionlab.render("two-look-like-one", out="a.html")
+    page = visit("a.html", reduced_motion="reduce")
+    page.keyboard.press("r")
+    assert across(page) == {card.colors["left_patch"], card.colors["right_patch"]}
+    assert page.inner_text(".answer").startswith("They differ")
+
+
+def test_motion_is_reduced_on_request(run, visit):
+    script = "getComputedStyle(document.querySelector('.after')).transitionDuration"
+    durations = [
+        visit(run / "index.html", reduced_motion=m).evaluate(script)
+        for m in ("no-preference", "reduce")
+    ]
+    assert durations == ["0.5s", "0s"]
+
+
+def test_the_checker_shadow_page_has_the_scene_and_the_board(visit):
+    illusionlab.render("checker-shadow", out="a.html")
+    assert visit("a.html").locator(".card .proof").count() == 2
+
+
+def test_the_gallery_has_every_plate_and_fits_a_phone(visit, install):
+    install(
+        "more-plates",
+        """
+        from dataclasses import replace
+        from illusionlab.plugins.contrast import simultaneous_contrast
+
+        @hookimpl
+        def register_plates():
+            extra = replace(simultaneous_contrast(3), name="extra")
+            return {"extra": lambda: extra, "bad": lambda: 1 / 0}
+        """,
+    )
+    page = visit(illusionlab.gallery(), **PHONE)
+    names = [plate["name"] for plate in illusionlab.list()["plates"]]
+    assert page.locator("h2").all_inner_texts() == [name for name in names if name != "bad"]
+    assert "bad is left out" in page.locator(".note").first.inner_text()
+    assert page.locator("h3:text-is('Weak')").count() == 15
+    expect(page.locator(".playground:visible")).to_have_count(3)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert (
+        len(
+            set(
+                json.loads(
+                    f"[{page.evaluate('getComputedStyle(document.body).backgroundColor')[4:-1]}]"
+                )
+            )
+        )
+        == 1
+    )
+
+
+@pytest.mark.parametrize("plate", [PLATE, "two-look-like-one", "transparency", "checker-shadow"])
+def test_the_playgrounds_numbers_and_pixels_match_pythons(visit, plate):
+    observer = "instant"
+    if plate in ("transparency", "checker-shadow"):
+        illusionlab.distill(plate, observer := "own.npz", observer="surround", samples=40)
+    result = illusionlab.search(plate, observer=observer, budget=2, out="run")
+    page, random = visit("run/index.html"), np.random.default_rng(0)
+    for _ in range(5):
+        colors = {name: to_hex(random.integers(256, size=3)) for name in result.plate.settable}
+        for name, color in colors.items():
+            page.get_by_label(f"{name} as hex", exact=True).fill(color)
+        score = illusionlab.score(plate, colors, observer=observer)
+        assert float(page.get_attribute("output", "data-drift")) == pytest.approx(
+            score.drift, abs=1e-4
+        )
+        assert page.inner_text("output b") == f"{score.drift:.1f}"
+    address = page.evaluate("document.querySelector('canvas').toDataURL()")
+    illusionlab.render(plate, colors, "a.png", height=384)
+    drawn = np.asarray(Image.open(urlopen(address)).convert("RGB")).astype(int)
+    assert np.abs(drawn - np.asarray(Image.open("a.png"))).max() <= 1
+
+
+def test_the_reader_can_beat_the_best_palette(visit):
+    illusionlab.search(PLATE, observer="instant", optimizer="random", budget=1, out="run")
+    page = visit("run/index.html")
+    for name, color in illusionlab.render(PLATE).colors.items():
+        page.get_by_label(f"{name} as hex").fill(color)
+    expect(page.locator("output")).to_contain_text("You have beaten it")
+    page.click("text=The best palette >> nth=-1")
+    expect(page.locator("output")).not_to_contain_text("beaten")
+
+
+@pytest.mark.parametrize("plate", [PLATE, "koffka-ring"])
+def test_a_study_saves_a_table_that_validate_reads(visit, plate):
+    result = illusionlab.search(plate, observer="surround", budget=9, finalists=1, out="run")
+    page = visit(illusionlab.study("run"), **PHONE)
+    # A script answers here, to test the page. These are nobody's judgments.
+    page.fill("[name=person]", "=scripted")
+    page.click("text=Begin")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    shown = []
+    while page.is_visible("#trial"):
+        expect(page.locator("#next")).to_be_disabled()
+        page.keyboard.press("ArrowRight")
+        shown.append(page.get_attribute("#match", "fill"))
+        page.click("#next")
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.save_as("matches.csv")
+    rows = list(csv.DictReader(Path("matches.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["match"] for row in rows] == shown
+    assert {row["person"] for row in rows} == {"'=scripted"}
+    conditions = [
+        (row["kind"], row["test"], row["surround"], row["target"], row["mirrored"]) for row in rows
+    ]
+    assert len(set(conditions)) == 16
+    assert {kind for kind, *_ in conditions} == {"found", "control", "equal-surround"}
+    assert [kind for kind, *_ in conditions[:12]] != ["found"] * 4 + ["control"] * 8
+    assert {row["test"] for row in rows if row["kind"] == "found"} == {
+        result.best.targets["left"].shown
+    }
+    assert illusionlab.validate("matches.csv", observer="surround").rows[0].count == 16
