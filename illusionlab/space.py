@@ -28,8 +28,6 @@ from illusionlab.errors import IllusionError
 MAX_LISTED = 200_000
 VISIBLE = 1.0
 """The gap left between colors that the user fixed or listed: only that they can be told apart."""
-_MOSTLY_HUE = 0.2, 1, 1
-"""A palette that is only lighter or darker than another is not much of a change."""
 _ROUNDING = 0.6
 """About the most that rounding to 8 bits moves a color in Lab."""
 
@@ -102,6 +100,13 @@ def _within(values: Floats, bounds: Range) -> Bools:
     return np.asarray(np.abs(values - (bounds[0] + bounds[1]) / 2) <= reach)
 
 
+def _look(colors: Bytes) -> Floats:
+    """Mostly hue, since a palette that is only lighter or duller than another is little change."""
+    lab = to_lab(colors / 255)
+    chroma = np.hypot(lab[..., 1:2], lab[..., 2:])
+    return np.concatenate([lab[..., :1] / 5, lab[..., 1:] * 30 / np.maximum(chroma, 20)], axis=-1)
+
+
 def _axis(slot: Free | Choice, bounds: Bounds) -> _Listed | _Bounded:
     if isinstance(slot, Choice):
         # In order of hue, so that a small step in the cube tends to reach a similar color.
@@ -167,23 +172,21 @@ class Space:
         shown = self.plate.shown(self._palettes(self._anchors[:256]))
         return bool(np.ptp(shown, axis=1).any())
 
-    def unlike(self, palettes: Palettes, other: Palettes) -> Bools:
+    def unlike(self, palettes: Palettes, other: Palettes, margin: float = 1.0) -> Bools:
         """Which palettes look plainly different from the one in `other`, and from its mirror."""
-        return self._distance(palettes, other) >= self._plainly
+        return self._distance(palettes, other) >= self._plainly * margin
 
     @cached_property
     def _plainly(self) -> float:
         """Relative to how much palettes can differ here, so that it suits narrow bounds too."""
         sample = self._anchors[:: max(1, len(self._anchors) // 200)]
         usual = np.median(self._distance(self._palettes(sample), self._palettes(sample[::-1])))
-        return max(0.55 * float(usual), 2.0)
+        return max(0.62 * float(usual), 2.0)
 
     def _distance(self, first: Palettes, second: Palettes) -> Floats:
         between = sum(
-            delta_e(
-                (to_lab(colors(first) / 255) * _MOSTLY_HUE)[:, :, None],
-                (to_lab(colors(second) / 255) * _MOSTLY_HUE)[:, None],
-                "din99",
+            np.linalg.norm(
+                _look(colors(first))[:, :, None] - _look(colors(second))[:, None], axis=-1
             )
             for colors in (self.plate.shown, self.plate.inducing)
         )

@@ -15,6 +15,8 @@ from illusionlab.kit import Optimizer, Palettes, Problem, Trial, join, take
 from .shift_model import ShiftModel
 
 _MAX_BATCH = 16
+_MARGIN = 1.25
+"""Niches lie further apart than finalists must, since their leaders still move."""
 _OPENING = 16
 _MAX_ROWS = 200
 """Of the Gaussian process. Past this it forgets, which keeps each proposal's cost bounded."""
@@ -146,7 +148,7 @@ class Composite(Optimizer):
                 leader = take(
                     pool.palettes, [int(np.where(niche, pool.expected, -np.inf).argmax())]
                 )
-                niche = niche & self._problem.space.unlike(pool.palettes, leader)
+                niche = niche & self._problem.space.unlike(pool.palettes, leader, _MARGIN)
             niches.append(niche)
         return niches
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 from diffusers import DDIMInverseScheduler, DDIMScheduler
 
-from illusionlab.diffusion.accelerate import Accelerated
+from illusionlab.diffusion import accelerate
 from illusionlab.diffusion.inversion import invert, timesteps
 
 ALPHAS = DDIMScheduler().alphas_cumprod.double().tolist()
@@ -54,7 +54,7 @@ def test_steps_are_not_depth():
 
 def test_compiling_waits_until_a_run_is_long(monkeypatch):
     monkeypatch.setattr(torch, "compile", lambda network: lambda state, time: "compiled")
-    short, long = (
-        Accelerated(lambda state, time: "eager", compile_after=after) for after in (99, 0)
-    )
-    assert (short(IMAGE, None), long(IMAGE, None)) == ("eager", "compiled")
+    network = accelerate.Accelerated(lambda state, time: "eager")
+    assert network(IMAGE, None) == "eager"
+    monkeypatch.setattr(accelerate, "COMPILE_AFTER", 0)
+    assert network(IMAGE, None) == "compiled"

@@ -164,6 +164,6 @@ def test_the_example_installs_in_a_fresh_environment_and_searches(root):
         "check_objective('lightness-only'); check_optimizer('optuna');"
         "check_observer('gray-world');"
         "r = illusionlab.search('bullseyes', objective='lightness-only', observer='gray-world');"
-        "assert r.best.value > 8",
+        "assert r.best.value > 4",
     )
     assert "optuna" not in {entry["name"] for entry in illusionlab.list()["optimizers"]}

@@ -14,8 +14,8 @@ COMPILE_AFTER = 90.0
 
 
 class Accelerated:
-    def __init__(self, network: Network, compile_after: float = COMPILE_AFTER) -> None:
-        self._network, self._compile_after = network, compile_after
+    def __init__(self, network: Network) -> None:
+        self._network = network
         self._graphs: dict[torch.Size, Network] = {}
         self._compiled: Network | None = None
         self._first_large: float | None = None
@@ -26,7 +26,7 @@ class Accelerated:
                 self._graphs[state.shape] = _capture(self._network, state, timestep)
             return self._graphs[state.shape](state, timestep)
         self._first_large = self._first_large or time.monotonic()
-        if not self._compiled and time.monotonic() - self._first_large >= self._compile_after:
+        if not self._compiled and time.monotonic() - self._first_large >= COMPILE_AFTER:
             self._compiled = torch.compile(self._network)
         return (self._compiled or self._network)(state, timestep)
 

@@ -96,13 +96,15 @@ class Model:
         if not self.vae:
             return images
         config = self.vae.config
-        latents: Tensor = self.vae.encode(images).latent_dist.mode()
+        # Contiguous, since channels-last group norm loses digits on flat images.
+        latents: Tensor = self.vae.encode(images.contiguous()).latent_dist.mode()
         return (latents - float(config.shift_factor or 0)) * float(config.scaling_factor)
 
     def decode(self, states: Tensor) -> Tensor:
         if self.vae:
             config = self.vae.config
-            states = self.vae.decode(states / config.scaling_factor + (config.shift_factor or 0))[0]
+            latents = states / config.scaling_factor + (config.shift_factor or 0)
+            states = self.vae.decode(latents.contiguous())[0]
         return (states + 1) / 2
 
 
