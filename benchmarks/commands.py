@@ -38,7 +38,8 @@ def dots(count):
         f"  - {{rect: [{x}, 56, 16, 16], color: c, target: {t}, inducer: {t}}}\n"
         for x, t in ((24, "a"), (88, "b"))
     )
-    head = "size: [128, 128]\nscoring_size: 128\ncolors: {a: red, b: teal, c: gray}\ngoal: {differ: [a, b]}\n"
+    head = "size: [128, 128]\nscoring_size: 128\n"
+    head += "colors: {a: red, b: teal, c: gray}\ngoal: {differ: [a, b]}\n"
     Path(f"dots{count}.yaml").write_text(f"{head}shapes:\n{shapes}{targets}")
     return f"dots{count}.yaml"
 

@@ -100,7 +100,8 @@ def main():
         )
         each = 1000 * (twice - once) / options.steps / count
         print(
-            f"{label:12} batch {count:3}: {each:9.3f} ms per image and step, {count / 2 / once:8.3f} palettes/s",
+            f"{label:12} batch {count:3}: {each:9.3f} ms per image and step, "
+            f"{count / 2 / once:8.3f} palettes/s",
             flush=True,
         )
 

@@ -82,13 +82,15 @@ def wall_time(precision):
     for options in (), ("--start", "none"), ("--observer", "instant"):
         whole_process(*options)
     for seed in range(SEEDS):
-        post = trials_of("post", PLATE, seed, optimizer="gp", budget=60, steps=50)
+        post = trials_of(
+            "post", PLATE, seed, optimizer="gp", budget=60, steps=50, precision=precision
+        )
         # Its palettes, at the steps at which the others are scored.
         best = max((t.score for t in post), key=lambda score: score.value)
         goal = illusionlab.score(PLATE, best.colors).value
         print(f"  the post's loop: {goal:.1f} in {elapsed(post)[-1]:.0f} s")
         for start in "auto", "none":
-            ours = trials_of(f"start-{start}", PLATE, seed, start=start)
+            ours = trials_of(f"start-{start}", PLATE, seed, start=start, precision=precision)
             reached = elapsed(ours)[best_so_far(ours) >= goal]
             share = sum(t.optimizer_seconds for t in ours) / elapsed(ours)[-1]
             when = f"{reached[0]:.1f} s" if len(reached) else "never"

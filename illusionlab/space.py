@@ -28,6 +28,7 @@ from illusionlab.errors import IllusionError
 MAX_LISTED = 200_000
 VISIBLE = 1.0
 """The gap left between colors that the user fixed or listed: only that they can be told apart."""
+_TAPER = 25
 _ROUNDING = 0.6
 """About the most that rounding to 8 bits moves a color in Lab."""
 
@@ -61,6 +62,8 @@ class _Bounded:
     chroma: Range
     hue: float
     arc: float
+    muted: bool
+    """Whether chroma falls off toward white, which keeps a search away from neon."""
 
     @property
     def dimensions(self) -> int:
@@ -74,6 +77,8 @@ class _Bounded:
         lch[:, 0] = np.interp(unit[:, 0], (0, 1), _inset(self.lightness, 100))
         if self.dimensions == 3:
             least, lch[:, 1] = _inset(self.chroma, 134)
+            if self.muted:
+                lch[:, 1] *= np.clip((100 - lch[:, 0]) / _TAPER, 0, 1)
             lch[:, 2] = self.hue + unit[:, 2] * self.arc
             lch[:, 1] = least + unit[:, 1] * (fit_chroma(lch)[:, 1] - least)
         return to_bytes(from_lab(from_lch(lch)))
@@ -120,6 +125,7 @@ def _axis(slot: Free | Choice, bounds: Bounds) -> _Listed | _Bounded:
         (max(chroma[0], 0), min(chroma[1], 134)),
         start,
         360 if end - start >= 360 else (end - start) % 360,
+        muted=slot == Free() and bounds.max_chroma <= Bounds.max_chroma,
     )
 
 
