@@ -50,7 +50,7 @@ def trials_of(label, plate, seed, **settings):
     """One of compare's runs, but on terms of its own."""
     job = Job(snapshot.to_json(illusionlab.load_plate(plate)), Settings(seed=seed, **settings))
     run = Run.open(job, RUNS / f"{label}-{plate}-{seed}.jsonl")
-    run_all([run])
+    list(run_all([run]))
     return run.trials
 
 

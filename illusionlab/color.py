@@ -36,7 +36,8 @@ def parse_color(color: str | Sequence[int]) -> str:
     text = color.strip().lower()
     if re.fullmatch(r"\d{1,5}", text):
         raise IllusionError(
-            f"{color!r} is not a color; if a spreadsheet dropped its zeros, write #{text:0>6}"
+            f"{color!r} is not a color; write red, green and blue like 'rgb(255, 136, 0)' or, "
+            f"if a spreadsheet dropped its zeros, write #{text:0>6}"
         )
     if digits := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text):
         return "#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1])

@@ -56,6 +56,13 @@ def write_record(path: Path, data: Mapping[str, Any]) -> None:
     write_whole(path, json.dumps({"format": FORMAT, **data}, indent=1, default=str) + "\n")
 
 
+def write_export(path: Path, content: str | bytes, mark: bytes = b"illusionlab") -> None:
+    """Replaces an earlier export, which holds the mark, but never someone's own file."""
+    if path.is_file() and (old := read_bytes(path, 1024 * MEGABYTE)) and mark not in old:
+        raise IllusionError(f"{path} exists, and illusionlab did not write it; choose another name")
+    write_whole(path, content)
+
+
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace the file at once, so that a crash or a full disk leaves the old one."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")

@@ -22,6 +22,8 @@ def blaming(label: str) -> Iterator[None]:
         yield
     except IllusionError:
         raise
+    except ModuleNotFoundError as error:
+        raise IllusionError(f"{label} needs a package that is not installed: {error}") from error
     except Exception as error:
         raise IllusionError(f"{label} failed: {error!r}") from error
 
@@ -47,6 +49,8 @@ class GuardedOptimizer(Optimizer):
     def __init__(self, inner: Optimizer, label: str, dimensions: int) -> None:
         self._inner, self._label, self._dimensions = inner, label, dimensions
         self.batch, self.rough = inner.batch, inner.rough
+        if not (isinstance(self.batch, int) and self.batch >= 1):
+            raise IllusionError(f"{label} has a batch of {self.batch!r}, not 1 or more")
         self._threads = ThreadpoolController()
 
     def ask(self, count: int) -> Floats:

@@ -9,10 +9,11 @@ from illusionlab.errors import IllusionError
 from illusionlab.hooks import hookimpl
 from illusionlab.objective import Brief, Objective, Percepts, pairs
 from illusionlab.observer import Observer, Profile, Reading, Viewing
-from illusionlab.optimizer import Optimizer, Problem
+from illusionlab.optimizer import WIDE_BATCH, Optimizer, Problem
 from illusionlab.results import Trial
 
 __all__ = [
+    "WIDE_BATCH",
     "Adjust",
     "Apart",
     "Bitmap",

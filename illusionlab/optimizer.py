@@ -10,6 +10,9 @@ from illusionlab.judge import Judge
 from illusionlab.results import Trial
 from illusionlab.space import Space
 
+WIDE_BATCH = 16
+"""The most palettes that a learning optimizer should propose at once, unless told to."""
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -18,7 +21,7 @@ class Problem:
     space: Space
     judge: Judge
     seed: int = 0
-    budget: int = 40
+    budget: int = 32
     """The budget that the run began with. A resumed run may go past it."""
     steps: int = 15
     """The step count of a full trial."""

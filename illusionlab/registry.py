@@ -136,10 +136,9 @@ class Registry:
         return GuardedObjective(*self._make("objective", name, brief, options))
 
     def observer(self, viewing: Viewing) -> GuardedObserver:
-        name = viewing.observer
-        if name.lower().endswith(".npz") and not name.startswith("distilled:"):
-            name = f"distilled:{name}"
-        return GuardedObserver(*self._make("observer", name, viewing, viewing.observer_options))
+        return GuardedObserver(
+            *self._make("observer", viewing.observer, viewing, viewing.observer_options)
+        )
 
     def optimizer(self, name: str, problem: Problem, options: Mapping[str, Any]) -> Optimizer:
         made, label = self._make("optimizer", name, problem, options)

@@ -70,6 +70,17 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Failure:
+    """A palette that the observer gave no number for."""
+
+    colors: Mapping[str, str]
+    error: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"colors": dict(self.colors), "drift": None, "error": self.error}
+
+
+@dataclass(frozen=True)
 class Trial:
     """One step of a search. A failed one has an error and no score."""
 

@@ -141,6 +141,11 @@ class Space:
         }
         if not self._axes:
             raise IllusionError("every color is fixed, so there is nothing to search; use score")
+        used = {paint for panel in plate.panels for paint in panel.paints}
+        used |= {name for pair in plate.apart for name in (pair.first, pair.second)}
+        used |= {name for s in plate.slots.values() if isinstance(s, Derived) for name in s.sources}
+        for name in self._axes.keys() - used:
+            raise IllusionError(f"no shape uses the slot {name!r}, so it cannot be searched")
         self.columns: dict[str, slice] = {}
         """Where each searched slot lies in a point."""
         self.dimensions = 0

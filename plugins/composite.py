@@ -10,11 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from illusionlab.color import Bools, Floats, from_hex
-from illusionlab.kit import Optimizer, Palettes, Problem, Trial, join, take
+from illusionlab.kit import WIDE_BATCH, Optimizer, Palettes, Problem, Trial, join, take
 
 from .shift_model import ShiftModel
 
-_MAX_BATCH = 16
 _MARGIN = 1.25
 """Niches lie further apart than finalists must, since their leaders still move."""
 _OPENING = 16
@@ -49,7 +48,7 @@ class Composite(Optimizer):
         self._initial = 0 if problem.prior else max(initial, 1)
         # Every other proposal goes to the leading palette, the rest to those unlike it in turn.
         self._turns = [turn for niche in range(1, niches) for turn in (0, niche)] or [0]
-        self.batch = min(problem.capacity, _MAX_BATCH)
+        self.batch = min(problem.capacity, WIDE_BATCH)
         self.rough = 0 if problem.prior else _OPENING
         self._random = np.random.default_rng(problem.seed)
         self._model = ShiftModel(self._plate)

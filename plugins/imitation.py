@@ -22,12 +22,13 @@ class Imitation(Observer):
         about = self._distilled.about
         identity = about["identity"]
         model, revision = split_name(viewing.model) if viewing.model else (None, None)
-        asked = {"model": model, "revision": revision, "readout": viewing.readout}
-        asked |= {
-            name: getattr(viewing, name)
-            for name in ("prompt", "depth", "steps")
-            if getattr(viewing, name) != getattr(Viewing, name)
+        asked: dict[str, object] = {
+            "model": model,
+            "revision": revision,
+            "readout": viewing.readout,
         }
+        if "revision" in identity:
+            asked |= {"prompt": viewing.prompt, "depth": viewing.depth, "steps": viewing.steps}
         for name, value in asked.items():
             if value is not None and value != identity.get(name):
                 made = f"{name} {identity.get(name)!r}, not {value!r}"
@@ -35,7 +36,6 @@ class Imitation(Observer):
         record = identity if "revision" in identity else {"imitates": identity}
         self.profile = Profile(
             Calibration(**about["calibration"]),
-            batch=16,
             estimate=True,
             record=record | {"error": about["error"]},
         )

@@ -64,10 +64,10 @@ class GaussianProcess(Optimizer):
 
 
 class _Nevergrad(Optimizer):
-    def __init__(self, problem: Problem, family: Any, batch: int) -> None:
+    def __init__(self, problem: Problem, family: Any, batch: int, start: Floats) -> None:
         import nevergrad
 
-        cube = nevergrad.p.Array(shape=(problem.dimensions,), lower=0.0, upper=1.0)
+        cube = nevergrad.p.Array(init=start, lower=0.0, upper=1.0)
         cube.random_state = np.random.RandomState(problem.seed)
         with warnings.catch_warnings(action="ignore"):
             self._inner = family(cube, budget=problem.budget, num_workers=batch)
@@ -92,7 +92,12 @@ def cma_es(problem: Problem, population: int = 8) -> Optimizer:
     from nevergrad import families
 
     # Its plain `CMA` is a diagonal, elitist variant whose first step is tiny on the unit cube.
-    return _Nevergrad(problem, families.ParametrizedCMA(scale=5, popsize=population), population)
+    return _Nevergrad(
+        problem,
+        families.ParametrizedCMA(scale=5, popsize=population),
+        population,
+        np.full(problem.dimensions, 0.5),
+    )
 
 
 def any_nevergrad(problem: Problem, variant: str = "TwoPointsDE") -> Optimizer:
@@ -101,4 +106,6 @@ def any_nevergrad(problem: Problem, variant: str = "TwoPointsDE") -> Optimizer:
 
     if variant not in registry:
         raise unknown("Nevergrad optimizer", variant, registry)
-    return _Nevergrad(problem, registry[variant], 1)
+    # Some use no randomness, and from one start would give the same run at every seed.
+    start = np.random.default_rng(problem.seed).uniform(0.2, 0.8, problem.dimensions)
+    return _Nevergrad(problem, registry[variant], 1, start)

@@ -92,7 +92,8 @@ def watched(install):
             def observe(self, stimuli, steps):
                 readings = super().observe(stimuli, steps)
                 for index, stimulus in enumerate(stimuli):
-                    LOG.append((stimulus.key, steps))
+                    key = stimulus.geometry.fingerprint, stimulus.colors.tobytes()
+                    LOG.append((key, steps))
                     if fault := FAULTS.get(len(LOG)):
                         readings[index] = fault()
                 return readings

@@ -97,3 +97,14 @@ def test_a_damaged_file(content):
     Path("bad.npz").write_bytes(content)
     with pytest.raises(IllusionError, match=r"bad\.npz is not a distilled observer"):
         illusionlab.score(PLATE, COLORS, observer="bad.npz")
+
+
+def test_a_hidden_paint_makes_another_geometry(write):
+    panels = "".join(
+        f"- shapes: [{{rect: [0, 0, 8, 8], color: {name}}}, {{rect: [3, 3, 2, 2], color: p, "
+        f"target: {name}}}, {{rect: [99, 0, 8, 8], color: red}}]\n"
+        for name in "ab"
+    )
+    head = "size: [8, 8]\ncolors: {p: free, a: free, b: free}\ngoal: {differ: [a, b]}\npanels:\n"
+    with pytest.raises(IllusionError, match="made for the geometry"):
+        illusionlab.search(write("plate.yaml", head + panels), observer="instant")

@@ -14,6 +14,7 @@ import tinycss2
 from PIL import GimpPaletteFile, Image
 
 import illusionlab
+from illusionlab.api.rendering import SUFFIXES
 from illusionlab.color import from_hex, to_hex
 from illusionlab.exports import words
 from illusionlab.results import TargetScore
@@ -121,8 +122,19 @@ def test_the_animation_reveals_and_keeps_its_targets_exact(plate):
     assert (frames[0] != frames[len(frames) // 2]).any()
 
 
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_an_export_replaces_an_earlier_one_but_never_a_users_file(cli, write, suffix):
+    for _ in range(2):
+        cli("render", PLATE, "--height", 32, "--out", f"ours{suffix}")
+    mine = write(f"mine{suffix}", "precious")
+    assert "did not write it" in cli("render", PLATE, "--height", 32, "--out", mine, code=2).stderr
+    assert mine.read_text() == "precious"
+
+
 def css_variables(path):
-    (rule,) = tinycss2.parse_stylesheet(Path(path).read_text(), skip_whitespace=True)
+    (rule,) = tinycss2.parse_stylesheet(
+        Path(path).read_text(), skip_comments=True, skip_whitespace=True
+    )
     declarations = tinycss2.parse_blocks_contents(rule.content, skip_whitespace=True)
     return {d.name[2:]: tinycss2.serialize(d.value).strip() for d in declarations}
 

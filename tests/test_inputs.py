@@ -34,6 +34,11 @@ def saved(name, content):
         "# brand colors\nrgb(255, 0, 0)\n#001100  forest\nblue sand: #d2b48c\n",
         ":root {\n  /* #123456 */\n  --a: red;\n  --b: #001100;\n  --c: rgb(210 180 140);\n}\n",
         "name;hex\nFire;FF0000\nNavy;001100\nSand;D2B48C\n".encode("utf-16"),
+        "name,hex,pantone,sku\nnavy,#f00,PMS #289,100234\nb,001100,,\nc,tan,,\n",
+        "name,R,G,B\nnavy,255,0,0\nb,0,17,0\nc,210,180,140\n",
+        "#f00 // was #123456\n#001100, tan, red\n",
+        ":root{--a:red;--gap:8px;--b:#001100;--c:var(--a)}\n#fade { color: tan; z-index: 100000 }",
+        "Ink ff0000\nnavy, #001100\n#d2b48c\n",
         "Café colors\nred\n#001100\ntan\nred\n".encode("cp1252"),
     ],
 )
@@ -57,6 +62,8 @@ def test_ase_from_another_writer():
     ("content", "message"),
     [
         ("", "holds no colors"),
+        ("#14213g\nred\n", r":1: '#14213g' is not a color"),
+        ("Ink,#14213d,PMS #289\n", r":1: cannot tell which"),
         ("red\nbleu\n", r":2: 'bleu' is not a color"),
         ("GIMP Palette\n255 0\n", r":2: expected red, green and blue"),
         ("GIMP Palette\n256 0 0\n", r":2: .*0 to 255"),
@@ -65,7 +72,7 @@ def test_ase_from_another_writer():
         (b"ASEF\0\1\0\0" + struct.pack(">I", 2**32 - 1), "cut short"),
         ("\n".join(f"#{n:06x}" for n in range(20_001)), "past the limit"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_swatches(content, message):
     with pytest.raises(IllusionError, match=message):
@@ -135,11 +142,12 @@ def exported():
     [
         lambda m: m,
         lambda m: (m // 127).astype(np.uint16),
+        lambda m: np.dstack([m == 127, m == 255, m < 0]).astype(np.uint8) * 128,
         lambda m: m > 0,
         lambda m: m == 0,
         lambda m: np.dstack([m * 0, m * 0, m * 0, np.where(m, 255, 0).astype(np.uint8)]),
     ],
-    ids=["grays", "labels", "white on black", "black on white", "alpha"],
+    ids=["grays", "labels", "colors", "white on black", "black on white", "alpha"],
 )
 def test_an_image_is_scored_through_any_kind_of_mask(exported, recode):
     Image.fromarray(recode(exported)).save("mask.png")
@@ -154,11 +162,13 @@ def test_bad_images(exported, cli):
     Image.fromarray(exported[:50]).save("blank.png")
     Image.fromarray(exported[:400]).save("short.png")
     Image.fromarray(np.roll(exported, 3, (0, 1))).save("lossy.jpg", quality=30)
+    Image.fromarray(exported.astype(np.float32) / 255).save("float.tif")
     Path("text.png").write_text("not a picture")
     for mask, message in [
         ("blank.png", "marks no target"),
         ("short.png", "the mask is 1152 x 400"),
         ("lossy.jpg", "one flat color for each"),
+        ("float.tif", "8- or 16-bit"),
         ("text.png", "not a readable"),
         ("absent.png", "cannot read absent.png"),
     ]:

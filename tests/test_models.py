@@ -133,6 +133,16 @@ def test_weights_may_be_sharded_or_in_fp16_but_not_pickled():
         hub.locate("pickled")
 
 
+def test_a_folder_may_mix_variants(saved):
+    shutil.copytree(saved("sd1"), "mixed")
+    weights = Path("mixed/unet/diffusion_pytorch_model.safetensors")
+    weights.rename(weights.with_suffix(".fp16.safetensors"))
+    mixed, plain = (
+        illusionlab.score(PLATE, COLORS, model=m, **QUICK) for m in ("mixed", saved("sd1"))
+    )
+    assert mixed.drift == pytest.approx(plain.drift, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [

@@ -98,7 +98,10 @@ def test_encodings(encoding, words):
         ("dot: free", "dot: {like: dot}", r":3: slots are derived in a circle"),
         ("dot: free", "dot: {like: left, hue: [0, 9]}", r":3: hue does not go with like"),
         ("dot: free", "dot: fre", r":3: 'fre' is not a color"),
-        ("[15, 15, 5]", "[15, 15]", r":9: circle has too few values"),
+        ("[15, 15, 5]", "[15, 15]", r":9: circle is written like \[x, y, radius\]"),
+        ("[60, 30]", "60x30", r":1: size is written like"),
+        ("dot: free", "dot:\xa0free", r":3: .*non-breaking space"),
+        ("size", "reveal: lift\nsize", r": .*no shape has lifts"),
         ("[15, 15, 5]", "[15, 15, -5]", r":9: circle: .*greater than"),
         ("[15, 15, 5]", "[15, x, 5]", r":9: circle: .*valid number.*'x'"),
         ("[15, 15, 5]", "[15, nan, 5]", r":9: circle: "),
@@ -292,3 +295,18 @@ def test_the_published_schema_is_current_and_fits_the_shipped_plates(root, cli):
         jsonschema.validate(yaml.safe_load(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"shapes": [{"circle": [1, 2]}]}, schema)
+
+
+def test_a_shadow_over_a_target_and_its_ground_darkens_its_inducer_too():
+    path = saved(
+        CLEAN.replace("goal", "  - {rect: [30, 0, 30, 30], color: gray, shadow: true}\ngoal")
+    )
+    target = illusionlab.score(path, {"dot": "white"}, observer="none").targets["b"]
+    assert (target.shown, target.inducing) == tuple(
+        map(to_hex, pixels(path, dot="white")[15, [45, 35]])
+    )
+
+
+def test_a_slot_that_nothing_uses_is_not_searched():
+    with pytest.raises(IllusionError, match="no shape uses the slot 'spare'"):
+        illusionlab.search(saved(CLEAN.replace("  dot:", "  spare: free\n  dot:")))

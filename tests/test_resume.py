@@ -6,10 +6,13 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
+from illusionlab.plugins.optimizers import Random
 
 import illusionlab
 from illusionlab import IllusionError
+from illusionlab.distilled import INSTANT, Distilled
 
 PLATE = "simultaneous-contrast"
 
@@ -142,3 +145,30 @@ def test_damage_before_the_last_line_is_refused(cli):
     cli("search", PLATE, "--observer", "surround", "--budget", 4, "--out", "run")
     Path("run/trials.jsonl").write_text("x" + Path("run/trials.jsonl").read_text())
     assert "trials.jsonl:1: this line is damaged" in cli("search", "--resume", "run", code=2).stderr
+
+
+def test_a_budget_that_the_optimizer_cannot_meet_can_be_taken_back(cli):
+    options = "--observer", "surround", "--optimizer", "nevergrad:ScrHammersleySearch"
+    cli("search", PLATE, *options, "--budget", 4, "--out", "run")
+    assert "Over the budget" in cli("search", "--resume", "run", "--budget", 9, code=2).stderr
+    assert len(illusionlab.search(resume="run", budget=4).trials) == 4
+
+
+def test_a_resume_says_if_its_optimizer_has_changed(monkeypatch):
+    illusionlab.search(PLATE, observer="surround", optimizer="random", budget=2, out="run")
+    monkeypatch.setattr(Random, "ask", lambda self, count: np.full((count, 9), 0.5))
+    assert "optimizer has changed" in illusionlab.search(resume="run", budget=3).notes[-1]
+
+
+def test_a_distilled_file_brings_its_settings_and_is_found_from_another_folder(
+    monkeypatch, tmp_path
+):
+    shipped = Distilled.load(INSTANT)
+    about = {**shipped.about, "identity": shipped.about["identity"] | {"steps": 50}}
+    Distilled(shipped.networks, about).save(Path("fine.npz"))
+    with pytest.raises(IllusionError, match="steps 50, not 15"):
+        illusionlab.search(PLATE, observer="fine.npz", steps=15)
+    illusionlab.search(PLATE, observer="fine.npz", budget=2, out="run")
+    assert str(tmp_path) not in Path("run/index.html").read_text()
+    monkeypatch.chdir("run")
+    assert [trial.steps for trial in illusionlab.search(resume=".", budget=3).trials] == [50] * 3

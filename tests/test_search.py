@@ -187,3 +187,38 @@ def test_the_original_recipe_sets_the_posts_method_and_says_what_differs():
     assert expected.items() <= result.settings.items()
     assert "as published, except for steps" in result.notes[0]
     assert "against the direction that people see" in result.notes[1]
+
+
+def test_a_difference_as_drawn_is_no_find():
+    result = search(
+        "two-look-like-one", objective="maximize-drift", observer="none", either_way=True
+    )
+    assert result.best.drift > 10
+    assert not result.found
+
+
+def test_a_wide_device_gets_enough_generations(watched):
+    watched.Watched.profile = watched.Profile(batch=512)
+    trials = search(observer="watched", budget=None).trials
+    assert (len(trials), trials[-1].generation) == (128, 7)
+
+
+def test_panels_that_differ_only_at_the_observers_size_are_both_read(watched, write):
+    panels = "".join(
+        f"- shapes: [{{rect: [0, 0, 32, 32], color: {name}}}, "
+        f"{{rect: [12, 12, {width}, 8], color: p, target: {name}}}]\n"
+        for name, width in (("a", 8), ("b", 8.3))
+    )
+    head = "size: [32, 32]\ncolors: {p: red, a: tan, b: tan}\ngoal: {differ: [a, b]}\npanels:\n"
+    watched.Watched.profile = watched.Profile(resolution=512)
+    illusionlab.score(write("plate.yaml", head + panels), palettes=[{}], observer="watched")
+    assert len(watched.LOG) == 2
+
+
+def test_a_failed_row_does_not_cost_a_table_its_other_scores(watched, cli, write):
+    watched.FAULTS[1] = lambda: Reading(np.full((1, 3), np.nan))
+    table = write("p.csv", "patch,left,right\nred,tan,navy\ngray,tan,navy")
+    printed = cli("score", PLATE, "--palettes", table, "--observer", "watched", "--json")
+    failed, scored = json.loads(printed.stdout)
+    assert (failed["drift"], failed["colors"]["patch"]) == (None, "#ff0000")
+    assert scored["drift"] > 1

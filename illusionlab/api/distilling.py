@@ -1,6 +1,6 @@
 """`distill`: sample an observer on a plate's panels, and fit a small network to it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from illusionlab.drawing.plate import Plate, gather
 from illusionlab.drawing.slots import Choice, Free
 from illusionlab.drawing.stimulus import Geometry, Stimulus
 from illusionlab.engine.settings import build
-from illusionlab.engine.viewer import Viewer
+from illusionlab.engine.viewer import Progress, Viewer
 from illusionlab.errors import IllusionError
 from illusionlab.files import PathLike
 from illusionlab.observer import Viewing
@@ -34,7 +34,7 @@ def distill(
     plate_options: Mapping[str, Any] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> Distilled:
     """Write an observer that imitates this one on the plate's geometry, in any colors."""
@@ -51,16 +51,11 @@ def distill(
     from illusionlab.diffusion import training
 
     lessons = _lessons(loaded, samples, np.random.default_rng(seed))
-    networks, errors, done = {}, [], 0
+    networks, errors = {}, []
     with connect(workers, scheduler) as client:
         about = result_of(client.submit(_about, viewing)) if client else _about(viewing)
         for geometry, colors in lessons:
-            parts = []
-            for part in _sample(viewing, geometry, colors, client):
-                parts.append(part)
-                if progress:
-                    progress(done := done + len(part), samples * len(lessons))
-            raw = np.concatenate(parts)
+            raw = _sample(viewing, geometry, colors, client, progress)
             if (finite := np.isfinite(raw).all(axis=(1, 2))).sum() < MIN_SAMPLES:
                 raise IllusionError("too few of the observer's readings are numbers")
             width = training.width_for(len(lessons), colors.shape[1], geometry.targets)
@@ -100,18 +95,23 @@ def _about(viewing: Viewing) -> dict[str, Any]:
     return {"identity": viewer.identity, "calibration": asdict(viewer.calibration)}
 
 
-def _read(viewer: Viewer | Viewing, geometry: Geometry, colors: Bytes) -> Floats:
-    viewer = viewer if isinstance(viewer, Viewer) else Viewer.open(viewer)
+def _read(
+    viewing: Viewing, geometry: Geometry, colors: Bytes, progress: Progress | None = None
+) -> Floats:
     stimuli = [Stimulus(geometry, paints) for paints in colors]
-    return np.array([reading.rgb for reading in viewer.read(stimuli)])
+    return np.array([r.rgb for r in Viewer.open(viewing).read(stimuli, progress=progress)])
 
 
-def _sample(viewing: Viewing, geometry: Geometry, colors: Bytes, client: Any) -> Iterator[Floats]:
-    if client:
-        parts: Sequence[Bytes] = np.array_split(colors, min(_TASKS, len(colors)))
-        futures = [client.submit(_read, viewing, geometry, part, pure=False) for part in parts]
-        yield from map(result_of, futures)
-        return
-    viewer = Viewer.open(viewing)
-    for start in range(0, len(colors), viewer.profile.batch):
-        yield _read(viewer, geometry, colors[start : start + viewer.profile.batch])
+def _sample(
+    viewing: Viewing, geometry: Geometry, colors: Bytes, client: Any, progress: Progress | None
+) -> Floats:
+    if not client:
+        return _read(viewing, geometry, colors, progress)
+    parts = np.array_split(colors, min(_TASKS, len(colors)))
+    futures = [client.submit(_read, viewing, geometry, part, pure=False) for part in parts]
+    readings: list[Floats] = []
+    for future in futures:
+        readings.extend(result_of(future))
+        if progress:
+            progress(len(readings), len(colors))
+    return np.array(readings)

@@ -1,38 +1,26 @@
 """`validate`, `calibrate` and `study`: observers measured against people."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from illusionlab.calibration import Calibration
-from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.engine.folder import read_result
 from illusionlab.engine.settings import build
-from illusionlab.engine.viewer import Viewer
+from illusionlab.engine.viewer import Progress, Viewer
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import plots
-from illusionlab.files import PathLike, write_whole
+from illusionlab.files import PathLike, write_export
 from illusionlab.human import predict, report
 from illusionlab.human.datasets import Choices, Dataset, Matches, read_all
 from illusionlab.human.report import Agreement, Report
 from illusionlab.human.study import study_page
-from illusionlab.observer import Reading, Viewing
+from illusionlab.observer import Viewing
 
-Progress = Callable[[int, int], None]
 BASELINES = "center-surround", "surround", "none"
 _HELD_OUT = "each surround left out"
-
-
-def _reader(viewer: Viewer, progress: Progress | None) -> predict.Read:
-    def read(stimuli: Sequence[Stimulus]) -> list[Reading]:
-        for start in range(0, len(stimuli), viewer.profile.batch):
-            if progress:
-                progress(start, len(stimuli))
-            viewer.read(stimuli[start : start + viewer.profile.batch])
-        return viewer.read(stimuli)
-
-    return read
 
 
 def _open(
@@ -85,7 +73,11 @@ def validate(
     if plot:
         plots.check_name(Path(plot))
     viewer, datasets, notes = _open(data, cells or (2, 3, 4), settings)
-    name, read, calibration = viewer.viewing.observer, _reader(viewer, progress), viewer.calibration
+    name, read, calibration = (
+        viewer.viewing.observer,
+        partial(viewer.read, progress=progress),
+        viewer.calibration,
+    )
     rows = []
     for dataset in datasets:
         try:
@@ -127,7 +119,11 @@ def calibrate(
         raise IllusionError(
             f"{data} has only choices, which do not say how large a shift is; give matches"
         )
-    name, read, start = viewer.viewing.observer, _reader(viewer, progress), viewer.calibration
+    name, read, start = (
+        viewer.viewing.observer,
+        partial(viewer.read, progress=progress),
+        viewer.calibration,
+    )
     names = tuple(dict.fromkeys(fit)) or predict.free_numbers(start)
     matchers = [predict.matcher(dataset, read) for dataset in matches]
     fitted = predict.fit([(m, predict.everything(m)) for m in matchers], start, names)
@@ -136,6 +132,10 @@ def calibrate(
         rows.append(_agreement(dataset, f"{name}, before", read, start))
         rows.append(_agreement(dataset, f"{name}, fitted", read, fitted))
         rows += _held_out(dataset, name, read, start, names) + _baselines(viewer, dataset)
+    if any(2 * row.right < row.directed for row in rows if row.observer == f"{name}, fitted"):
+        raise IllusionError(
+            f"{name} gets most directions in {data} wrong, which no calibration mends"
+        )
     viewer.save_calibration(
         Path(out), fitted, {"data": [m.name for m in matches], "numbers": names}
     )
@@ -147,5 +147,5 @@ def calibrate(
 def study(run: PathLike, out: PathLike | None = None) -> Path:
     """Write a page that takes a person's matches for a run's palettes, and saves them as CSV."""
     path = Path(out or Path(run) / "study.html")
-    write_whole(path, study_page(read_result(Path(run))))
+    write_export(path, study_page(read_result(Path(run))))
     return path

@@ -15,7 +15,7 @@ from illusionlab.exports import png, swatches
 from illusionlab.exports.card import Card, View
 from illusionlab.exports.pages import Exhibit, exhibition
 from illusionlab.exports.svg import svg
-from illusionlab.files import PathLike, write_record, write_whole
+from illusionlab.files import PathLike, write_export, write_record
 from illusionlab.registry import Registry
 from illusionlab.results import FORMAT, Result
 
@@ -60,15 +60,18 @@ def render(
         case ".png":
             _write_png(path, card, view, width, height, masks, plate_options)
         case ".svg":
-            write_whole(path, svg(card.artwork(view), card.plate.description or card.plate.name))
+            write_export(path, svg(card.artwork(view), card.plate.description or card.plate.name))
         case ".gif":
-            write_whole(path, png.gif(*card.showpiece(), width, height))
+            write_export(path, png.gif(*card.showpiece(), width, height))
         case ".pdf":
-            write_whole(path, _worksheet([card], paper))
+            write_export(path, _worksheet([card], paper))
         case ".html":
-            write_whole(path, exhibition(card.plate.name, [replace(exhibit, cards=[card])]))
-        case ".css" | ".gpl" | ".ase" as suffix:
-            write_whole(path, getattr(swatches, suffix[1:])(card))
+            write_export(path, exhibition(card.plate.name, [replace(exhibit, cards=[card])]))
+        case ".ase":
+            # The format has no comments, so an earlier export is known by its first swatch's name.
+            write_export(path, swatches.ase(card), next(iter(card.colors)).encode("utf-16-be"))
+        case ".css" | ".gpl" as suffix:
+            write_export(path, getattr(swatches, suffix[1:])(card))
         case _:
             raise IllusionError(f"cannot tell the format of {path}; end it in {' '.join(SUFFIXES)}")
     return card
@@ -114,9 +117,9 @@ def _write_png(
         "colors": card.colors,
         "shown": card.shown,
     }
-    write_whole(path, png.encode(pixels, record))
+    write_export(path, png.encode(pixels, record))
     if masks:
-        write_whole(path.with_name(f"{path.stem}-mask.png"), png.encode(mask))
+        write_export(path.with_name(f"{path.stem}-mask.png"), png.encode(mask))
         record |= {"size": pixels.shape[1::-1], "mask_levels": png.mask_levels(targets)}
         record |= {"score": card.score and card.score.to_json(), "settings": dict(card.provenance)}
         write_record(path.with_name(f"{path.stem}-record.json"), record)
@@ -149,9 +152,9 @@ def gallery(
         except IllusionError as error:  # One plugin's broken plate must not cost the others.
             problems.append(f"{name} is left out: {error}")
     if path.suffix.lower() == ".pdf":
-        write_whole(path, _worksheet([exhibit.cards[0] for exhibit in exhibits], paper))
+        write_export(path, _worksheet([exhibit.cards[0] for exhibit in exhibits], paper))
     else:
-        write_whole(path, exhibition("A gallery of color illusions", exhibits, True, problems))
+        write_export(path, exhibition("A gallery of color illusions", exhibits, True, problems))
     return path
 
 

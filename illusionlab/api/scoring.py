@@ -1,6 +1,6 @@
 """`score` and `explain`: what an observer makes of given palettes or of a picture."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike as OsPathLike
 from pathlib import Path
@@ -15,15 +15,14 @@ from illusionlab.drawing.slots import Fixed, Palettes
 from illusionlab.engine.picture import Picture
 from illusionlab.engine.scorer import Scorer
 from illusionlab.engine.settings import Scoring, build
+from illusionlab.engine.viewer import Progress
 from illusionlab.errors import IllusionError
 from illusionlab.exports import words
 from illusionlab.files import PathLike
 from illusionlab.inputs.tables import read_palettes
 from illusionlab.registry import Registry
-from illusionlab.results import Score
+from illusionlab.results import Failure, Score
 
-Progress = Callable[[int, int], None]
-"""Called with how many are done, and how many there are."""
 _IMAGES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"
 _LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
 
@@ -35,7 +34,7 @@ def score(
 @overload
 def score(
     plate: PlateLike, *, palettes: PathLike | Sequence[Palette], **options: Any
-) -> list[Score]: ...
+) -> list[Score | Failure]: ...
 def score(
     plate: PlateLike,
     colors: Palette | None = None,
@@ -47,7 +46,7 @@ def score(
     plot: PathLike | None = None,
     progress: Progress | None = None,
     **settings: Any,
-) -> Score | list[Score]:
+) -> Score | list[Score | Failure]:
     """Score one palette, many (a list or a CSV file), or an image with its target `mask`.
 
     `plot` names a picture to write, of each target's drift against the timestep.
@@ -63,21 +62,21 @@ def score(
         if not mask or colors or palettes is not None:
             raise IllusionError("an image is scored with a --mask of its targets, and no colors")
         picture = Picture(Path(plate), Path(mask), size, scoring, registry)
-        scores, viewer, stimuli = [picture.score()], picture.viewer, [picture.stimulus]
+        scored, viewer, stimuli = picture.score(), picture.viewer, [picture.stimulus]
     else:
         if size:
             raise IllusionError("size is for images; a generator takes it as an option")
         loaded = load_plate(plate, plate_options=plate_options)
         batch = _read(loaded, [colors or {}] if palettes is None else palettes)
         scorer = Scorer(loaded, scoring, registry)
-        scores = _score_all(scorer, batch, progress)
+        outcomes = _score_all(scorer, batch, progress)
         if palettes is not None:
-            return scores
-        scores = [scorer.with_control(scores[0])]
+            return outcomes
+        scored = scorer.with_control(_succeeded(outcomes[0]))
         viewer, stimuli = scorer.viewer, scorer.stimuli(batch)
     if plot:
-        plots.save(plots.trace(list(scores[0].targets), viewer.observer.trace(stimuli)), Path(plot))
-    return scores[0]
+        plots.save(plots.trace(list(scored.targets), viewer.observer.trace(stimuli)), Path(plot))
+    return scored
 
 
 def _read(plate: Plate, palettes: PathLike | Sequence[Palette]) -> Palettes:
@@ -88,17 +87,22 @@ def _read(plate: Plate, palettes: PathLike | Sequence[Palette]) -> Palettes:
     return plate.read_all(palettes)
 
 
-def _score_all(scorer: Scorer, palettes: Palettes, progress: Progress | None) -> list[Score]:
-    count, scores = count_of(palettes), list[Score]()
+def _score_all(
+    scorer: Scorer, palettes: Palettes, progress: Progress | None
+) -> list[Score | Failure]:
+    count, outcomes = count_of(palettes), list[Score | Failure]()
     chunk = scorer.capacity if scorer.viewer.profile.stepped else 1024
     for start in range(0, count, chunk):
-        for outcome in scorer.score(take(palettes, slice(start, start + chunk))):
-            if isinstance(outcome, str):
-                raise IllusionError(f"palette {len(scores) + 1} has no score: {outcome}")
-            scores.append(outcome)
+        outcomes += scorer.score(take(palettes, slice(start, start + chunk)))
         if progress:
-            progress(len(scores), count)
-    return scores
+            progress(len(outcomes), count)
+    return outcomes
+
+
+def _succeeded(outcome: Score | Failure) -> Score:
+    if isinstance(outcome, Failure):
+        raise IllusionError(f"{' '.join(outcome.colors.values())} has no score: {outcome.error}")
+    return outcome
 
 
 @dataclass(frozen=True)
@@ -152,7 +156,7 @@ def explain(
         [{**dict.fromkeys(open_slots, gray), slot: color} for color in swept]
     )
     scorer = Scorer(loaded, build(Scoring, settings), Registry())
-    scores = _score_all(scorer, palettes, progress)
+    scores = [_succeeded(outcome) for outcome in _score_all(scorer, palettes, progress)]
     target = next(
         (t for t in loaded.goal.targets if loaded.inducers[t] == slot), loaded.goal.targets[0]
     )

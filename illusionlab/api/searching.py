@@ -12,7 +12,7 @@ from illusionlab.engine.finalists import finalists
 from illusionlab.engine.journal import Journal
 from illusionlab.engine.loop import Search
 from illusionlab.engine.scorer import versions
-from illusionlab.engine.settings import Settings, build, refuse_changes, resumed
+from illusionlab.engine.settings import Settings, build, refuse_changes, refuse_lower, resumed
 from illusionlab.errors import IllusionError
 from illusionlab.exports.pages import exhibition
 from illusionlab.exports.png import png
@@ -84,8 +84,11 @@ def _resume(
             saved["first_budget"],
             saved["capacity"],
         )
-        record = saved | {"budget": settings.budget}
+        refuse_lower(settings, len(Journal(path / folder.TRIALS).entries))
+        record = saved | {"budget": engine.budget}
         refuse_changes(record, engine.record)
+        if versions() != saved["versions"]:
+            record["resumed_with"] = versions()
         write_record(path / folder.RUN, run | {"settings": record})
         return _run(engine, record, path, progress)
 
@@ -131,8 +134,15 @@ def _conclude(
         notes.append(f"{len(errors)} of {len(trials)} trials failed; the first: {errors[0]}")
     if interrupted:
         notes.append(f"Stopped after {len(trials)} of {engine.length} palettes.")
-    elif engine.length < engine.settings.budget:
+    elif engine.length < engine.budget:
         notes.append(f"All {engine.length} palettes that the lists allow were tried.")
+    if 2 * (distinct := len({tuple(trial.colors.values()) for trial in trials})) < len(trials):
+        notes.append(f"The optimizer repeated itself: only {distinct} of its palettes differ.")
+    if engine.strayed:
+        notes.append(
+            "The optimizer has changed since this run began, so it did not go on as an unbroken "
+            "run would. Every figure is still as measured."
+        )
     palettes = tuple(best[:1] if objection else best)
     result = Result(
         plate, aim, record, palettes, not objection, tuple(notes), interrupted, tuple(trials)

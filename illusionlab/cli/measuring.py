@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 def score(as_json: bool, **arguments: Any) -> None:
     """Measure how far the targets drift in given colors, or in an image."""
     from illusionlab.exports.words import explain
+    from illusionlab.results import Failure
 
     with progress_bar("Scoring") as update:
         scored: Any = illusionlab.score(progress=update, **arguments)
@@ -33,7 +34,12 @@ def score(as_json: bool, **arguments: Any) -> None:
         print_json([each.to_json() for each in scored] if many else scored.to_json())
         return
     for each in scored if many else [scored]:
-        click.echo(f"{headline(each)}, CIEDE2000 {each.ciede2000:.2f} {swatches(each.colors)}")
+        said = (
+            f"failed: {each.error}"
+            if isinstance(each, Failure)
+            else f"{headline(each)}, CIEDE2000 {each.ciede2000:.2f}"
+        )
+        click.echo(f"{said} {swatches(each.colors)}")
     if not many:
         for name, sentence in explain(scored).items():
             click.echo(f"  {name}: {sentence}")

@@ -81,7 +81,7 @@ scoring = group(
 searching = group(
     click.option("--out", metavar="DIR", help="A new folder for the run.  [under runs/]"),
     click.option("--resume", metavar="DIR", help="Continue this run; --budget may be raised."),
-    click.option("--budget", type=int, help="How many palettes to try.  [32]"),
+    click.option("--budget", type=int, help="How many palettes to try.  [32; up to 128 on a GPU]"),
     assignments("--fix", "fix", "Hold a slot at one color.", "SLOT=COLOR"),
     assignments("--from", "choose", "Choose a slot from a swatch file.", "SLOT=FILE"),
     plate_options,

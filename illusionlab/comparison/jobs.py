@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -48,13 +48,6 @@ class Run:
         journal = Journal(path) if path else None
         return cls(job, journal, read_trials(journal) if journal else [])
 
-    def add(self, trial: Trial) -> None:
-        # Dask starts a lost worker's job again, which sends some trials twice.
-        if trial.index == len(self.trials):
-            if self.journal:
-                self.journal.append(trial.to_json(timed=True))
-            self.trials.append(trial)
-
 
 def prepare(job: Job, client: Any) -> tuple[dict[str, Any], int]:
     """A job's recorded settings and its length, worked out where it will run."""
@@ -67,13 +60,16 @@ def prepare(job: Job, client: Any) -> tuple[dict[str, Any], int]:
     return search.record, search.length
 
 
-def run_all(
-    runs: Sequence[Run], client: Any = None, on_trial: Callable[[], None] | None = None
-) -> None:
+def run_all(runs: Sequence[Run], client: Any = None) -> Iterator[Trial]:
+    """Each new trial, once it is in its run and on disk."""
     for index, trial in _on_cluster(runs, client) if client else _here(runs):
-        runs[index].add(trial)
-        if on_trial:
-            on_trial()
+        run = runs[index]
+        # Dask starts a lost worker's job again, which sends some trials twice.
+        if trial.index == len(run.trials):
+            if run.journal:
+                run.journal.append(trial.to_json(timed=True))
+            run.trials.append(trial)
+            yield trial
 
 
 def _here(runs: Sequence[Run]) -> Iterator[tuple[int, Trial]]:

@@ -89,7 +89,11 @@ def rank(plate: str, runs: Mapping[str, Seeds]) -> tuple[list[Standing], list[Te
     medians = {name: float(np.median(values)) for name, values in finals.items()}
     order = sorted(runs, key=lambda name: (-medians[name], name))
     duels = list(combinations(order, 2))
-    outcomes = [mannwhitneyu(finals[first], finals[second]) for first, second in duels]
+    # With ties the default turns to an approximation, which overstates what a few seeds can show.
+    method = "exact" if len(finals[order[0]]) <= 20 else "asymptotic"
+    outcomes = [
+        mannwhitneyu(finals[first], finals[second], method=method) for first, second in duels
+    ]
     p_values = [float(np.nan_to_num(outcome.pvalue, nan=1)) for outcome in outcomes]
     tests = [
         Test(plate, *duel, *p) for duel, *p in zip(duels, p_values, holm(p_values), strict=True)

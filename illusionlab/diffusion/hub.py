@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -161,7 +162,10 @@ def _weight_patterns(folder: Path, kind: Kind, variant: str | None) -> list[list
 def _weights_in(folder: Path, kind: Kind, variant: str | None) -> list[Path]:
     """The weight files, or nothing if any is missing."""
     files = []
-    for whole, _, index in _weight_patterns(folder, kind, variant):
+    plain = _weight_patterns(folder, kind, None)
+    for own, other in zip(_weight_patterns(folder, kind, variant), plain, strict=True):
+        # A part that has no such variant is loaded from its plain weights.
+        whole, _, index = own if any((folder / name).is_file() for name in own) else other
         if (folder / index).is_file():
             shards = set(_config(folder / index)["weight_map"].values())
             files += [(folder / index).with_name(shard) for shard in sorted(shards)]
@@ -178,6 +182,12 @@ def _digest(folder: Path, weights: list[Path]) -> str:
         *sorted(folder.glob("*config.json")),
         *weights,
     ):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+        digest.update(_file_digest(path.resolve(), path.stat().st_mtime_ns, path.stat().st_size))
     return digest.hexdigest()[:40]
+
+
+@lru_cache(maxsize=64)
+def _file_digest(path: Path, changed: int, size: int) -> bytes:
+    """Kept while the file stays as it is, since a comparison opens its model for every run."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

@@ -44,7 +44,8 @@ def measure(reader: Reader, times: Sequence[int]) -> dict[str, dict[str, float]]
         shift = to_lab(np.array([found[readout, times[-1]].rgb[0] for found in readings])) - patch
         outcome[readout] = {
             "away": float(((shift * (patch - ground)).sum(axis=1) > 0).mean()),
-            "shift": float(np.sqrt((shift**2).sum(axis=1).mean())),
+            # Two digits, so that machines whose last digits differ arrive at the same gain.
+            "shift": float(f"{np.sqrt((shift**2).sum(axis=1).mean()):.2g}"),
         }
     return outcome
 

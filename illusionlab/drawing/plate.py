@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from illusionlab.color import Bytes, from_hex, parse_color, to_hex
+from illusionlab.color import Bytes, blend, from_hex, parse_color, to_hex
 from illusionlab.drawing.detail import lost_shape
 from illusionlab.drawing.raster import rasterize
 from illusionlab.drawing.shapes import Panel
@@ -186,7 +186,29 @@ class Plate:
         )
 
     def inducing(self, palettes: Palettes) -> Bytes:
-        return gather(palettes, [self.inducers[target] for target in self.targets])
+        """The inducers' colors as drawn beside their targets."""
+        colors = gather(palettes, [self.inducers[target] for target in self.targets])
+        for index, veils in enumerate(self.veils.values()):
+            for paint, alpha, multiply in veils:
+                over = gather(palettes, [paint])[:, 0]
+                colors[:, index] = blend(colors[:, index], over, alpha, multiply)
+        return colors
+
+    @cached_property
+    def veils(self) -> dict[str, list[tuple[str, float, bool]]]:
+        """For each target, the veils and shadows over both it and its inducer.
+
+        An inducer that the panel does not paint was derived to stand for the outcome, and has none.
+        """
+        return {
+            target: [
+                (panel.paints[paint], alpha, multiply)
+                for paint, alpha, multiply in geometry.raster.shared_washes(label)
+                if self.inducers[target] in panel.paints
+            ]
+            for panel, geometry in self.scored
+            for label, target in enumerate(panel.targets, start=1)
+        }
 
     def _repr_png_(self) -> bytes:
         from illusionlab.api.library import example
@@ -215,6 +237,8 @@ class Plate:
         ):
             if name not in self.slots:
                 raise unknown("slot", name, self.slots)
+        if self.reveal == "lift" and not any(s.lifts for panel in drawn for s in panel.shapes):
+            raise IllusionError("the reveal is lift, but no shape has lifts: true")
         if missing := [name for name in self.goal.targets if name not in self.targets]:
             names = ", ".join(missing)
             raise PartError(f"the goal names targets that no shape has: {names}", self.goal)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from illusionlab.color import Bytes, Floats, blend
+from illusionlab.color import Bools, Bytes, Floats, blend
 from illusionlab.drawing.shapes import Panel, Shape
 from illusionlab.errors import IllusionError
 
@@ -44,6 +44,8 @@ class Raster:
     labels: NDArray[np.int32]
     """0 outside the targets, 1 on the first, and so on."""
     washes: tuple[Wash, ...] = ()
+    paints: int = 0
+    """How many there are, if some may be hidden."""
 
     def draw(self, colors: Bytes) -> Bytes:
         """The pixels, given one row of `colors` per paint."""
@@ -66,6 +68,24 @@ class Raster:
             shown.append(color)
         return np.stack(shown, axis=-2)
 
+    def border(self, label: int) -> Bools:
+        """The pixels that touch a target."""
+        mask = self.labels == label
+        wide = np.pad(mask, 1)
+        return np.asarray(
+            (wide[:-2, 1:-1] | wide[2:, 1:-1] | wide[1:-1, :-2] | wide[1:-1, 2:]) & ~mask
+        )
+
+    def shared_washes(self, label: int) -> list[tuple[int, float, bool]]:
+        """Those of a target's stack that lie over most of its border too."""
+        mask, border = self.labels == label, self.border(label)
+        return [
+            (wash.paint, alpha, wash.multiply)
+            for wash in self.washes
+            if (alpha := float(wash.alpha[mask[wash.window]].max(initial=0)))
+            and wash.alpha[border[wash.window]].sum() > alpha * border.sum() / 2
+        ]
+
     def is_even(self, label: int) -> bool:
         """Whether a target is one color in every palette."""
         mask = self.labels == label
@@ -85,6 +105,8 @@ class Raster:
         for wash in self.washes:
             place = (wash.paint, wash.multiply, wash.top, wash.left, wash.alpha.shape)
             digest.update(repr(place).encode() + np.rint(wash.alpha * 4096).astype("<i4").tobytes())
+        if self.paints > 1 + max([int(self.base.max()), *(wash.paint for wash in self.washes)]):
+            digest.update(repr(self.paints).encode())
         return digest.hexdigest()[:16]
 
     @cached_property
@@ -125,7 +147,7 @@ def rasterize(panel: Panel, width: int, height: int) -> Raster:
     # The extra last entries serve PAPER.
     base = np.array([*(paints[shape.color] for shape in panel.shapes), PAPER], dtype=np.int32)
     label = np.array([*(labels.get(s.target or "", 0) for s in panel.shapes), 0], dtype=np.int32)
-    return Raster(base[owner], label[owner], tuple(washes))
+    return Raster(base[owner], label[owner], tuple(washes), len(paints))
 
 
 def owners(panel: Panel, width: int, height: int) -> NDArray[np.int32]:

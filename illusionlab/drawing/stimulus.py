@@ -85,11 +85,6 @@ class Stimulus:
         raster = Raster(base.reshape(labels.shape).astype(np.int32), labels.astype(np.int32))
         return cls(Geometry(raster, rigid=rigid), colors)
 
-    @property
-    def key(self) -> tuple[str, bytes]:
-        """Equal for stimuli that look the same, whichever plate or panel they come from."""
-        return self.geometry.fingerprint, self.colors.tobytes()
-
     def draw(self, scale: float = 1) -> tuple[Bytes, Bools]:
         """The pixels (height, width, 3) and one mask per target (targets, height, width)."""
         raster = self.geometry.at(scale)

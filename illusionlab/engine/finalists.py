@@ -8,7 +8,7 @@ from illusionlab.color import from_hex
 from illusionlab.drawing.plate import Aim, Goal, take
 from illusionlab.engine.journal import Journal
 from illusionlab.engine.loop import Search
-from illusionlab.results import Score, Trial
+from illusionlab.results import Failure, Score, Trial
 from illusionlab.space import Space
 
 _Key = tuple[str, ...]
@@ -56,7 +56,7 @@ def finalists(
         key = _key(score)
         if key not in saved:
             outcome = full.get(key) or scorer.score(scorer.plate.read(score.colors))[0]
-            if isinstance(outcome, str):
+            if isinstance(outcome, Failure):
                 return None
             saved[key] = scorer.with_control(outcome)
             if journal:

@@ -29,8 +29,13 @@ def choose(out: PathLike | None, resume: PathLike | None) -> Path | None:
     return None if out is None else Path(out)
 
 
+def _contents(folder: Path) -> set[str]:
+    """Without the lock, or a write that a kill cut short."""
+    return {path.name for path in folder.glob("*") if not path.match(".*.partial")} - {_LOCK}
+
+
 def _refuse_used(folder: Path) -> None:
-    if folder.is_file() or any(path.name != _LOCK for path in folder.glob("*")):
+    if folder.is_file() or _contents(folder):
         raise IllusionError(
             f"{folder} is not an empty folder; choose another, or continue a run with --resume"
         )
@@ -54,7 +59,7 @@ def claimed(folder: Path, fresh: bool) -> Iterator[None]:
             yield
         except IllusionError:
             # A run that failed before its first trial must not block the corrected command.
-            if fresh and {path.name for path in folder.iterdir()} <= {_LOCK, RUN}:
+            if fresh and _contents(folder) <= {RUN}:
                 (folder / RUN).unlink(missing_ok=True)
             raise
     finally:

@@ -9,16 +9,17 @@ from functools import partial
 import numpy as np
 
 from illusionlab.color import Floats
-from illusionlab.drawing.plate import Plate, hexes, take
+from illusionlab.drawing.plate import Plate, take
 from illusionlab.engine.scorer import Scorer
-from illusionlab.engine.settings import Settings
+from illusionlab.engine.settings import BUDGET, Settings
 from illusionlab.engine.start import find_distilled
 from illusionlab.errors import IllusionError
-from illusionlab.optimizer import Problem
+from illusionlab.optimizer import WIDE_BATCH, Problem
 from illusionlab.registry import Registry
-from illusionlab.results import Trial
+from illusionlab.results import Failure, Trial
 from illusionlab.space import Space
 
+_GENERATIONS = 8
 MAX_FAILURES = 20
 """Failed trials in a row, after which something is plainly broken."""
 
@@ -41,8 +42,10 @@ class Search:
             raise IllusionError(f"match needs targets of two colors, and {plate.name} has one")
         distilled = find_distilled(settings.start, plate, scorer.viewer.identity)
         prior = partial(distilled.read, plate) if distilled else None
-        first_budget = first_budget or settings.budget
         capacity = capacity or settings.batch or scorer.capacity
+        # An optimizer needs several generations, and a wide device fills each at no extra cost.
+        budget = settings.budget or max(BUDGET, _GENERATIONS * min(capacity, WIDE_BATCH))
+        first_budget = first_budget or budget
         problem = Problem(
             self.space, scorer.judge, settings.seed, first_budget, settings.steps, capacity, prior
         )
@@ -55,8 +58,11 @@ class Search:
         cheaper = scorer.viewer.profile.stepped and settings.rough_steps < settings.steps
         if not cheaper or self.space.listed is not None:
             self._rough = 0
-        self.settings = settings
+        self.settings, self.budget = settings, budget
+        self.strayed = False
+        """Whether a replay has proposed other points than the run did."""
         self.record = scorer.record | {
+            "budget": budget,
             "batch": self._batch,
             "rough": self._rough,
             "started": prior is not None,
@@ -64,7 +70,7 @@ class Search:
             "capacity": capacity,
         }
         listed = self.space.listed
-        self.length = settings.budget if listed is None else min(settings.budget, len(listed))
+        self.length = budget if listed is None else min(budget, len(listed))
         """How many trials there will be."""
 
     def trials(self, done: Sequence[Trial] = ()) -> Iterator[Trial]:
@@ -86,6 +92,7 @@ class Search:
                 points, untried = _nearest_untried(points, untried)
             thought = (time.perf_counter() - began) / len(points)
             finished = list(done[start : start + len(points)])
+            self.strayed |= any(t.point != tuple(p) for t, p in zip(finished, points, strict=False))
             for trial in self._evaluate(points[len(finished) :], start + len(finished), generation):
                 finished.append(replace(trial, optimizer_seconds=thought))
                 yield finished[-1]
@@ -104,11 +111,12 @@ class Search:
                 outcomes = self.scorer.score(take(palettes, chunk), steps)
                 seconds = (time.perf_counter() - began) / len(chunk)
                 for row, outcome in zip(chunk, outcomes, strict=True):
-                    colors = hexes(palettes, row)
-                    score, error = (None, outcome) if isinstance(outcome, str) else (outcome, None)
+                    score, error = (
+                        (None, outcome.error) if isinstance(outcome, Failure) else (outcome, None)
+                    )
                     point = tuple(points[row].tolist())
                     yield Trial(
-                        first + row, generation, steps, point, colors, score, error, seconds
+                        first + row, generation, steps, point, outcome.colors, score, error, seconds
                     )
 
     def _steps(self, index: int) -> int:

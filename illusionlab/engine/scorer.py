@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from illusionlab.color import Floats, from_hex
-from illusionlab.drawing.plate import Plate, count_of, gather, take
+from illusionlab.drawing.plate import Plate, count_of, gather, hexes, take
 from illusionlab.drawing.slots import Palettes
 from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.engine.settings import Scoring
@@ -19,7 +19,7 @@ from illusionlab.judge import Judge
 from illusionlab.objective import Brief
 from illusionlab.observer import Reading
 from illusionlab.registry import Registry
-from illusionlab.results import Score
+from illusionlab.results import Failure, Score
 
 OBJECTIVES = {"differ": "maximize-drift", "steady": "minimize-drift", "match": "match"}
 _LIBRARIES = "illusionlab", "numpy", "torch", "diffusers", "nevergrad", "scikit-optimize"
@@ -40,7 +40,7 @@ class Scorer:
         self.capacity = max(1, profile.batch // len(self.plate.scored))
         """How many palettes make one of the observer's batches."""
 
-    def score(self, palettes: Palettes, steps: int | None = None) -> list[Score | str]:
+    def score(self, palettes: Palettes, steps: int | None = None) -> list[Score | Failure]:
         """For each palette its score, or why it has none."""
         count = count_of(palettes)
         try:
@@ -49,11 +49,14 @@ class Scorer:
             raise
         except Exception as error:
             if count == 1:
-                return [f"the observer failed: {error!r}"]
+                return [Failure(hexes(palettes), f"the observer failed: {error!r}")]
             # One at a time, so that one palette's failure does not take its neighbors along.
             return [self.score(take(palettes, [row]), steps)[0] for row in range(count)]
         scores = self.judge.scores(palettes, *_stack(readings, count))
-        return [score or "the reading or its value is not a number" for score in scores]
+        return [
+            score or Failure(hexes(palettes, row), "the reading or its value is not a number")
+            for row, score in enumerate(scores)
+        ]
 
     def with_control(self, score: Score) -> Score:
         """Adds the drift on one even ground, between targets of one color."""

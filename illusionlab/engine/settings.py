@@ -8,10 +8,12 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from illusionlab.distilled import Distilled
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.observer import Viewing
 from illusionlab.space import Bounds
 
+BUDGET = 32
 MAX_BUDGET = 1_000_000
 MAX_BATCH = 4096
 
@@ -47,8 +49,8 @@ class Scoring(Viewing):
 class Settings(Scoring):
     optimizer: str = "composite"
     optimizer_options: Mapping[str, Any] = field(default_factory=dict)
-    budget: int = 32
-    """How many palettes to try."""
+    budget: int | None = None
+    """How many palettes to try. By default BUDGET, or more where they are read many at a time."""
     seed: int = 0
     min_lightness: float = Bounds.min_lightness
     max_chroma: float = Bounds.max_chroma
@@ -102,6 +104,7 @@ def build(kind: type[AnyViewing], given: Mapping[str, Any]) -> AnyViewing:
         for name, value in given.items()
         if value is not None
     }
+    values = _with_files(values)
     try:
         built: AnyViewing = TypeAdapter(kind).validate_python(values)
     except ValidationError as error:
@@ -112,20 +115,37 @@ def build(kind: type[AnyViewing], given: Mapping[str, Any]) -> AnyViewing:
     return built
 
 
+def _with_files(values: dict[str, Any]) -> dict[str, Any]:
+    """Paths that hold in any folder, and a distilled file's own settings where none are given."""
+    for name in "calibration", "start":
+        if values.get(name, "none") not in ("auto", "none"):
+            values[name] = str(Path(values[name]).absolute())
+    observer = str(values.get("observer", ""))
+    if not observer.lower().endswith(".npz"):
+        return values
+    path = Path(observer.removeprefix("distilled:")).absolute()
+    identity = Distilled.load(path).about["identity"]
+    own = {name: identity[name] for name in ("prompt", "depth", "steps") if name in identity}
+    return own | values | {"observer": f"distilled:{path}"}
+
+
 def resumed(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
-    """A saved run's settings. `given` may repeat them, or raise the budget, and nothing else."""
+    """A saved run's settings. `given` may repeat them, or change the budget, and nothing else."""
     given = {name: value for name, value in given.items() if value is not None}
     old = {field.name: saved.get(field.name) for field in fields(Settings)}
     new = asdict(build(Settings, old | given))
-    if (budget := new["budget"]) < saved["budget"]:
-        raise IllusionError(f"cannot resume with a lower budget: it was {saved['budget']}")
     # The model goes by many names, and is compared once it is found.
     refuse_changes(saved, {name: new[name] for name in given.keys() - {"budget", "model"}})
     pinned = f"{saved['model']}@{saved['revision']}" if saved.get("revision") else saved["model"]
     model = given.get("model") or (
         saved["model"] if Path(saved["model"] or "").is_absolute() else pinned
     )
-    return build(Settings, old | {"budget": budget, "model": model})
+    return build(Settings, old | {"budget": new["budget"], "model": model})
+
+
+def refuse_lower(settings: Settings, finished: int) -> None:
+    if (settings.budget or BUDGET) < finished:
+        raise IllusionError(f"cannot resume with a lower budget than the {finished} trials done")
 
 
 def refuse_changes(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:

@@ -34,12 +34,16 @@ def objection(
             f"{best.drift:.1f} as seen, and a match must bring more than {plate.goal.tolerance:g} "
             "down to that or less."
         )
-    if plate.goal.wish and best.value <= 0:
+    if plate.goal.wish and best.value <= (best.control or 0):
         return f"No illusion was found: no palette made {plate.goal.targets[0]} {plate.goal.wish}."
-    if best.drift <= (best.control or 0):
+    # A third party's objective has a scale of its own, but drift is always drift.
+    gained = best.drift - (0 if scoring.metric == "latent-l2" else best.physical)
+    if scoring.objective in (None, "maximize-drift"):
+        gained = min(gained, best.value)
+    if not plate.goal.wish and gained <= (best.control or 0):
         return (
-            f"No illusion was found: the best drift, {best.drift:.2f}, is no larger than the "
-            f"{best.control or 0:.2f} that equal surrounds give."
+            f"No illusion was found: the best drift that counts, {gained:.2f}, is no larger than "
+            f"the {best.control or 0:.2f} that equal surrounds give."
         )
     return None
 

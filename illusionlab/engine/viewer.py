@@ -1,6 +1,6 @@
 """An observer with its calibration and a cache, so that no stimulus is read twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,9 @@ from illusionlab.files import read_record, write_record
 from illusionlab.guards import GuardedObserver
 from illusionlab.observer import Reading, Viewing, differences, identity_of
 from illusionlab.registry import Registry
+
+Progress = Callable[[int, int], None]
+"""Called with how many are done, and how many there are."""
 
 
 class Viewer:
@@ -32,17 +35,29 @@ class Viewer:
     def open(cls, viewing: Viewing, registry: Registry | None = None) -> "Viewer":
         return cls((registry or Registry()).observer(viewing), viewing)
 
-    def read(self, stimuli: Sequence[Stimulus], steps: int | None = None) -> list[Reading]:
+    def read(
+        self,
+        stimuli: Sequence[Stimulus],
+        steps: int | None = None,
+        progress: Progress | None = None,
+    ) -> list[Reading]:
         steps = steps or self.viewing.steps
-        new = [*{s.key: s for s in stimuli if (*s.key, steps) not in self._cache}.values()]
+        keys = [self._key(stimulus, steps) for stimulus in stimuli]
+        new = [*{k: s for k, s in zip(keys, stimuli, strict=True) if k not in self._cache}.items()]
         for start in range(0, len(new), self.profile.batch):
-            batch = new[start : start + self.profile.batch]
-            for stimulus, reading in zip(batch, self.observer.observe(batch, steps), strict=True):
-                self.remember(stimulus, steps, reading)
-        return [self._cache[(*stimulus.key, steps)] for stimulus in stimuli]
+            batch = dict(new[start : start + self.profile.batch])
+            self._cache |= zip(batch, self.observer.observe([*batch.values()], steps), strict=True)
+            if progress:
+                progress(start + len(batch), len(new))
+        return [self._cache[key] for key in keys]
 
     def remember(self, stimulus: Stimulus, steps: int, reading: Reading) -> None:
-        self._cache[(*stimulus.key, steps)] = reading
+        self._cache[self._key(stimulus, steps)] = reading
+
+    def _key(self, stimulus: Stimulus, steps: int) -> tuple[str, bytes, int]:
+        # At the observer's own size, since panels that are equal at 32 pixels may differ at 512.
+        raster = stimulus.geometry.at(self.profile.resolution / 32)
+        return raster.fingerprint, stimulus.colors.tobytes(), steps
 
     def save_calibration(self, path: Path, calibration: Calibration, fit: dict[str, Any]) -> None:
         write_record(path, {"calibration": asdict(calibration), "for": self.identity, "fit": fit})

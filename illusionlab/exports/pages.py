@@ -1,5 +1,6 @@
 """Offline HTML pages. Jinja escapes everything that is not marked safe here."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -44,6 +45,8 @@ def _environment() -> Environment:
         "svg": lambda artwork, title: Markup(svg(artwork, title, detail=864)),
         "data_uri": data_uri,
         "lab_hex": lambda lab: to_hex(to_bytes(from_lab(np.array(lab)))),
+        # A page gets passed around, and should not tell where its maker keeps files.
+        "public": lambda value: re.sub(r"(?<![\w.])(?:[A-Z]:)?[/\\][^'\"]*[/\\]", "", str(value)),
         "explain": words.explain,
         "proof": words.proof,
     }

@@ -39,7 +39,13 @@ def describe(card: Card, distilled: Distilled) -> dict[str, Any]:
                 ],
                 "network": geometry.fingerprint,
                 "targets": [
-                    {"name": name, "inducer": plate.inducers[name], "base": base, "washes": washes}
+                    {
+                        "name": name,
+                        "inducer": plate.inducers[name],
+                        "veils": plate.veils[name],
+                        "base": base,
+                        "washes": washes,
+                    }
                     for name, (base, washes) in zip(
                         panel.targets, geometry.raster.stacks, strict=True
                     )

@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 
 from illusionlab.color import to_lab
 from illusionlab.errors import IllusionError
-from illusionlab.files import write_whole
+from illusionlab.files import write_export
 from illusionlab.observer import Readings
 from illusionlab.results import Score
 
@@ -29,12 +29,12 @@ def check_name(path: Path) -> None:
 
 def encode(figure: Figure, kind: str = "png") -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=110)
+    figure.savefig(buffer, format=kind, dpi=110, metadata={"Creator": "illusionlab"})
     return buffer.getvalue()
 
 
 def save(figure: Figure, path: Path) -> None:
-    write_whole(path, encode(figure, path.suffix.lower()[1:]))
+    write_export(path, encode(figure, path.suffix.lower()[1:]))
 
 
 def trace(targets: Sequence[str], panels: Sequence[Readings]) -> Figure:

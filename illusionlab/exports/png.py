@@ -60,6 +60,7 @@ def mask_levels(targets: Sequence[str]) -> dict[str, int]:
 
 def encode(pixels: Bytes, record: Mapping[str, object] | None = None) -> bytes:
     info = PngImagePlugin.PngInfo()
+    info.add_text("Software", "illusionlab")
     if pixels.ndim == 3:
         info.add(b"sRGB", b"\x01")
     if record:
@@ -115,6 +116,7 @@ def gif(before: Artwork, after: Artwork, width: int | None, height: int | None) 
         append_images=frames[1:],
         duration=durations,
         loop=0,
+        comment="illusionlab",
         optimize=False,
     )
     return buffer.getvalue()

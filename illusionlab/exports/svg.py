@@ -22,7 +22,7 @@ def svg(artwork: Artwork, title: str, detail: int = 1152) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:g}" height="{_HEIGHT}" '
         f'viewBox="0 0 {width:g} {_HEIGHT}" shape-rendering="crispEdges">'
-        f"<title>{escape(title)}</title>"
+        f"<!-- illusionlab --><title>{escape(title)}</title>"
     ]
     for panel, edge in zip(artwork.panels, artwork.edges, strict=False):
         parts.append(

@@ -17,7 +17,7 @@ def _one_line(text: str) -> str:
 
 def css(card: Card) -> str:
     lines = [f"  --{_identifier(name)}: {color};\n" for name, color in card.colors.items()]
-    return f":root {{\n{''.join(lines)}}}\n"
+    return f"/* Written by illusionlab. */\n:root {{\n{''.join(lines)}}}\n"
 
 
 def gpl(card: Card) -> str:
@@ -25,7 +25,8 @@ def gpl(card: Card) -> str:
         " ".join(f"{channel:3d}" for channel in from_hex(color)) + f"\t{_one_line(name)}\n"
         for name, color in card.colors.items()
     ]
-    return f"GIMP Palette\nName: {_one_line(card.plate.name)}\nColumns: 0\n#\n{''.join(rows)}"
+    header = f"GIMP Palette\nName: {_one_line(card.plate.name)}\nColumns: 0\n"
+    return f"{header}# Written by illusionlab.\n{''.join(rows)}"
 
 
 def ase(card: Card) -> bytes:

@@ -14,6 +14,8 @@ from illusionlab.exports import plots
 from illusionlab.results import FORMAT
 
 _RESAMPLES = 1000
+_FEWEST = 5
+"""With fewer rows, a bootstrap interval means nothing."""
 _NO_SHIFT = 0.02
 """A predicted shift this small is rounding, and has no direction."""
 
@@ -100,7 +102,7 @@ def _agreement(
     count = len(truth)
 
     def figures(rows: Any) -> tuple[float, float, float]:
-        flat = np.ptp(guess[rows]) <= 2 * _NO_SHIFT or not np.ptp(truth[rows])
+        flat = count < 3 or np.ptp(guess[rows]) <= 2 * _NO_SHIFT or not np.ptp(truth[rows])
         correlation = (
             np.nan if flat else np.corrcoef(guess[rows].ravel(), truth[rows].ravel())[0, 1]
         )
@@ -111,8 +113,8 @@ def _agreement(
     resampled = np.array([figures(random.integers(count, size=count)) for _ in range(_RESAMPLES)])
     estimates = []
     for value, draws in zip(figures(slice(None)), resampled.T, strict=True):
-        if np.isnan(value):
-            estimates.append(Estimate(None, None, None))
+        if np.isnan(value) or count < _FEWEST:
+            estimates.append(Estimate(None if np.isnan(value) else float(value), None, None))
         else:
             estimates.append(Estimate(float(value), *np.nanpercentile(draws, [2.5, 97.5]).tolist()))
     correlation, rms, share = estimates

@@ -28,6 +28,8 @@ def read_rgba(path: Path) -> Bytes:
         if opened.width * opened.height > MAX_PIXELS:
             raise Image.DecompressionBombError
         image = ImageOps.exif_transpose(opened)
+        if image.mode in ("I", "F"):
+            raise ValueError(image.mode)
         if image.mode.startswith("I;16"):
             levels = np.asarray(image)
             # Small whole numbers are labels, not near-black.
@@ -41,7 +43,9 @@ def read_rgba(path: Path) -> Bytes:
     except Image.DecompressionBombError:
         raise IllusionError(f"{path} is past the limit of {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError, ImageCms.PyCMSError):
-        raise IllusionError(f"{path} is not a readable PNG, JPEG, TIFF, BMP or WebP") from None
+        raise IllusionError(
+            f"{path} is not a readable 8- or 16-bit PNG, JPEG, TIFF, BMP or WebP"
+        ) from None
     return np.asarray(rgba)
 
 
@@ -60,7 +64,9 @@ def read_stencil(path: Path) -> Bools:
 def read_labels(path: Path) -> NDArray[np.int32]:
     """Each color of a mask but its commonest is a target, numbered from the darkest."""
     rgba = read_rgba(path)
-    packed = np.where(rgba[..., 3] >= 128, rgba[..., :3] @ np.array([1 << 16, 1 << 8, 1]), -1)
+    # Lightness in the highest digits, so that the colors sort from the darkest.
+    weights = (np.array([21, 72, 7]) << 24) + np.array([1 << 16, 1 << 8, 1])
+    packed = np.where(rgba[..., 3] >= 128, rgba[..., :3] @ weights, -1)
     values, index, counts = np.unique(packed, return_inverse=True, return_counts=True)
     if len(values) > MAX_TARGETS + 1:
         raise IllusionError(
@@ -69,7 +75,9 @@ def read_labels(path: Path) -> NDArray[np.int32]:
         )
     # Transparent or black is the background by custom, however much the targets cover.
     background = (
-        0 if values[0] <= 0 and (values[0] < 0 or values[-1] < 0xFFFFFF) else counts.argmax()
+        0
+        if values[0] <= 0 and (values[0] < 0 or values[-1] < 255 * weights.sum())
+        else counts.argmax()
     )
     index = index.reshape(packed.shape)
     labels = np.where(index == background, 0, index + (index < background)).astype(np.int32)

@@ -208,9 +208,7 @@ class _Reader:
 
 def _neighbor(panel: Panel, raster: Raster, label: int) -> str:
     """The paint that borders a target most, other than its own."""
-    mask = raster.labels == label
-    grown = np.pad(mask, 1)
-    border = (grown[:-2, 1:-1] | grown[2:, 1:-1] | grown[1:-1, :-2] | grown[1:-1, 2:]) & ~mask
+    mask, border = raster.labels == label, raster.border(label)
     shares, through = np.zeros(len(panel.paints) + 1), border.astype(float)
     for wash in reversed(raster.washes):
         # What lies over the target as well does not set it off from its ground.

@@ -28,6 +28,22 @@ _SPELLINGS = {
     "rectangle": "rect",
     "chequers": "checkers",
 }
+_WRONG_FORM = "missing", "tuple_type", "list_type", "dict_type", "too_long", "too_short"
+_FORMS = {
+    **dict.fromkeys(["rect", "stripes", "checkers", "at"], "[x, y, width, height]"),
+    **dict.fromkeys(["lightness", "chroma", "hue", "arc"], "[from, to]"),
+    **dict.fromkeys(["mix", "multiply", "between", "gradient"], "[first, second]"),
+    **dict.fromkeys(["differ", "match", "steady", *get_args(Wish)], "[a, b], with two targets"),
+    "size": "[width, height]",
+    "circle": "[x, y, radius]",
+    "ellipse": "[x, y, radius across, radius down]",
+    "ring": "[x, y, inner radius, outer radius]",
+    "polygon": "[[x, y], [x, y], [x, y]]",
+    "repeat": "{count: 4, step: [8, 0]}",
+    "step": "[across, down]",
+    "apart": "[[first, second]]",
+    "contrast": "{between: [first, second], at_least: 4.5}",
+}
 
 
 def _word(value: Any) -> Any:
@@ -107,8 +123,10 @@ def _located(error: ValidationError, data: dict[str, Any], line: int) -> LineErr
         if step in (value if isinstance(value, dict) else range(len(value))):
             value = value[step]
             line = getattr(value, "line", line)
-    if first["type"] == "missing":
-        return LineError(f"{key} {'has too few values' if key in data else 'is missing'}", line)
+    if key not in data:
+        return LineError(f"{key} is missing", line)
+    if first["type"] in _WRONG_FORM and key in _FORMS:
+        return LineError(f"{key} is written like {_FORMS[key]}", line)
     typed = f" (it is {value[:40]!r})" if isinstance(value, Text) else ""
     return LineError(f"{key}: {first['msg']}{typed}", line)
 

@@ -93,7 +93,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[str]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     for row in reader:
         cells = [cell.strip() for cell in row]
-        if any(cells) and not re.match(r"#\s", cells[0]):
+        if any(cells) and not re.match(r"#\s(?![0-9a-fA-F]{6}\b)", cells[0]):
             yield reader.line_num, cells
 
 

@@ -66,6 +66,8 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> LineError:
     for index in range(max(first - 1, 0), min(last + 1, len(lines))):
         if re.match(r" *\t", lines[index]):
             return LineError("this line is indented with a tab; indent with spaces", index + 1)
+        if "\xa0" in lines[index]:
+            return LineError("this line has a non-breaking space; type a plain one", index + 1)
         if re.search(r"[:,\[]\s*#[0-9a-fA-F]{3,6}\b", lines[index]):
             return LineError(_QUOTE_IT, index + 1)
     return LineError(f"not valid YAML: {error.problem}", min(last + 1, len(lines)))

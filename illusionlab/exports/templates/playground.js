@@ -31,10 +31,12 @@ function measure(game, networks, chosen) {
   const targets = game.panels.filter((panel) => panel.targets.length).flatMap((panel) => {
     const paints = panel.paints.map((name) => colorOf(game, chosen, name));
     const moved = shifts(networks[panel.network], paints, game.paired);
-    return panel.targets.map(({ name, inducer, base, washes }, i) => {
+    return panel.targets.map(({ name, inducer, veils, base, washes }, i) => {
       const bytes = washes.reduce((c, [paint, ...how]) => blend(c, paints[paint], ...how), paints[base]);
       const raw = toLab(plus(times(bytes, 1 / 255), moved.slice(3 * i, 3 * i + 3)));
-      const [shown, inducing] = [bytes, colorOf(game, chosen, inducer)].map(bytesToLab);
+      const color = (paint) => colorOf(game, chosen, paint);
+      const ground = veils.reduce((c, [paint, ...how]) => blend(c, color(paint), ...how), color(inducer));
+      const [shown, inducing] = [bytes, ground].map(bytesToLab);
       return { name, shown, seen: see(game.calibration, shown, inducing, raw) };
     });
   }).filter(({ name }) => game.goal.targets.includes(name));
