@@ -7,6 +7,7 @@ It prints the table of docs/plates.md: whether the model shifts each plate the w
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -17,7 +18,8 @@ from illusionlab.files import write_record
 FOUND = Path(__file__).parents[1] / "plates" / "found"
 # For plates that the model does not see as people do.
 RULE = {"observer": "surround", "observer_options": {"share": -0.25}}
-RULE_WORDS = ["--observer", "surround", "--observer-option", "share=-0.25"]
+BOUNDS = {"min_lightness": 45}
+RULE_WORDS = ["--observer", "surround", "--observer-option", "share=-0.25", "--min-lightness", "45"]
 RULE_NOTE = (
     "The default model does not shift this plate's targets the way people see them, "
     "so these palettes were found with a simple rule of assimilation."
@@ -33,10 +35,18 @@ for name in sys.argv[1:] or [entry["name"] for entry in illusionlab.list()["plat
     print("|", " | ".join([*cells, "yes" if result.found else "no"]), "|", flush=True)
     if not result.found:
         settings, words, notes = RULE, RULE_WORDS, [RULE_NOTE]
-        result = illusionlab.search(name, **settings)
+        result = illusionlab.search(name, **settings, **BOUNDS)
         assert result.found, result.notes
-    scores = [trial.score for trial in result.trials]
+    trials = result.trials
+    if result.settings["started"]:  # With a head start it tried no weak palette.
+        trials = illusionlab.search(name, optimizer="random", observer="instant").trials
+    scores = [trial.score for trial in trials]
     weakest = min(scores, key=lambda s: s.drift if result.aim == "differ" else s.value)
+    if result.aim == "match":  # The same two patches, on each other's grounds.
+        left, right = (plate.inducers[target] for target in plate.goal.targets)
+        weakest = replace(
+            best, colors={**best.colors, left: best.colors[right], right: best.colors[left]}
+        )
     found = {
         "command": shlex.join(["illusionlab", "search", name, *words]),
         "settings": result.settings,

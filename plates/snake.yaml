@@ -5,10 +5,10 @@ direction: contrast
 size: [48, 32]
 reveal: fade
 colors:
-  paper: {lightness: [70, 100]}
-  ink: {lightness: [45, 90]}
-  shade: {lightness: [40, 75], chroma: [0, 40]}
-  disc: {lightness: [65, 100]}
+  paper: {lightness: [78, 100], chroma: [0, 30]}
+  ink: {lightness: [55, 85], chroma: [0, 40]}
+  shade: {lightness: [58, 80], chroma: [0, 25]}
+  disc: {lightness: [75, 100], chroma: [0, 40]}
   diamond: {multiply: [disc, shade]}
   shaded_ink: {multiply: [ink, shade]}
 apart: [[paper, ink]]

@@ -51,8 +51,9 @@ def checker_shadow(
         description="A light check in shadow has exactly the color of a dark check outside it.",
         origin="Adelson (1995)",
         slots={
-            "light": Free(lightness=(65, 100), chroma=(0, 45)),
-            "shadow": Free(lightness=(45, 80), chroma=(0, 35)),
+            # A shadow much fainter, darker or more colorful than this no longer reads as one.
+            "light": Free(lightness=(85, 100), chroma=(0, 30)),
+            "shadow": Free(lightness=(52, 62), chroma=(0, 20)),
             "dark": Blend("light", "shadow", multiply=True),
             "dark_in_shadow": Blend("dark", "shadow", multiply=True),
         },

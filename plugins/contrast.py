@@ -107,6 +107,10 @@ def one_looks_like_two(
         inducers={"left": "left", "right": "right"},
         goal=Goal("differ", ("left", "right")),
         scoring_size=size,
-        apart=(Apart("strip", "left_band"), Apart("strip", "right_band")),
+        apart=(
+            Apart("strip", "left_band"),
+            Apart("strip", "right_band"),
+            Apart("left_band", "right_band"),
+        ),
         reveal="lift",
     )

@@ -122,8 +122,8 @@ async function play(root, networks) {
   const setAll = (colorFor) => (setters.forEach((set, name) => set(colorFor(name))), update());
   root.querySelector("[data-action=best]").onclick = () => setAll((name) => start.get(name));
   root.querySelector("[data-action=shuffle]").onclick = () => setAll(() => toHex([0, 0, 0].map(() => toByte(Math.random()))));
-  // The reader starts from a weaker palette than the best, halfway to gray, to have room to gain.
-  setAll((name) => toHex(blend(fromHex(start.get(name)), [150, 150, 150], 0.6)));
+  // The reader starts from the best palette under a blue veil, to have room to gain.
+  setAll((name) => toHex(blend(fromHex(start.get(name)), [40, 110, 220], 0.7)));
   root.hidden = false;
 }
 
