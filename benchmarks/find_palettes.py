@@ -27,7 +27,8 @@ RULE_NOTE = (
 
 print("| Plate | People see | Agreement | Best drift | Control | Found by the model |")
 print("| --- | --- | --- | --- | --- | --- |")
-for name in sys.argv[1:] or [entry["name"] for entry in illusionlab.list()["plates"]]:
+built_in = [e["name"] for e in illusionlab.list()["plates"] if e["package"] == "illusionlab"]
+for name in sys.argv[1:] or built_in:
     result, settings, words, notes = illusionlab.search(name), {}, [], []
     plate, best = result.plate, result.best
     agreement = median(trial.score.agreement for trial in result.trials[:OPENING])

@@ -46,11 +46,14 @@ def compared(name, **settings):
         print(f"  {standing.optimizer:11} {medians} {standing.optimizer_seconds:.1f}", flush=True)
 
 
-def trials_of(label, plate, seed, **settings):
+def trials_of(label, plate, seed, seconds=np.inf, **settings):
     """One of compare's runs, but on terms of its own."""
     job = Job(snapshot.to_json(illusionlab.load_plate(plate)), Settings(seed=seed, **settings))
     run = Run.open(job, RUNS / f"{label}-{plate}-{seed}.jsonl")
-    list(run_all([run]))
+    if not run.trials or elapsed(run.trials)[-1] < seconds:
+        for _ in run_all([run]):
+            if elapsed(run.trials)[-1] >= seconds:
+                break
     return run.trials
 
 
@@ -109,14 +112,9 @@ def plates(precision):
             spent = elapsed(ours)[-1:]
             values.append([spent[0], best_so_far(ours)[-1]])
             for rival in "gp", "cma-es":
-                # Enough palettes to outlast it.
                 theirs = trials_of(
-                    rival, plate, seed, optimizer=rival, budget=25, precision=precision
+                    rival, plate, seed, spent[0], optimizer=rival, budget=999, precision=precision
                 )
-                if elapsed(theirs)[-1] < spent[0]:
-                    theirs = trials_of(
-                        rival, plate, seed, optimizer=rival, budget=32, precision=precision
-                    )
                 values[-1].append(best_by_time(theirs, spent)[0])
         seconds, *medians = np.median(values, axis=0).round(1).tolist()
         print(f"  {plate:20} {seconds} s: composite, gp, cma-es {medians}", flush=True)

@@ -146,6 +146,7 @@ def test_a_study_saves_a_table_that_validate_reads(visit, plate):
     shown = []
     while page.is_visible("#trial"):
         expect(page.locator("#next")).to_be_disabled()
+        page.keyboard.press("ArrowLeft")
         page.keyboard.press("ArrowRight")
         shown.append(page.get_attribute("#match", "fill"))
         page.click("#next")

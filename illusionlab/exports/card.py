@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from illusionlab.color import Bytes, from_hex, to_hex
+from illusionlab.color import Bytes, Floats, from_hex, to_hex
 from illusionlab.drawing.plate import Palette, Plate, hexes
 from illusionlab.drawing.shapes import Panel, Polygon, Rect, Shape
 from illusionlab.errors import IllusionError
@@ -135,23 +135,48 @@ class Card:
                     )
         piers.sort(key=lambda pier: tuple(pier[0]))
         half_width = min(min(size for _, size, _ in piers) / 4, 0.08)
-        halves = []
-        for (start, _, first), (end, _, second) in pairwise(piers):
-            along = end - start
-            across = along[::-1] * [-1, 1] / max(float(np.hypot(*along)), 1e-9) * half_width
-            for begin, target in (start, first), (start + along / 2, second):
-                halves.append(
-                    ([begin + across, end + across, end - across, begin - across], target)
-                )
+        halves = [
+            (begin, end, self.shown[target])
+            for (start, _, first), (end, _, second) in pairwise(piers)
+            for begin, target in ((start, first), ((start + end) / 2, second))
+        ]
         return [
             [
-                Shape(
-                    Polygon(
-                        tuple(((x - edge) * panel.height, y * panel.height) for x, y in corners)
-                    ),
-                    self.shown[target],
+                Shape(bar, color)
+                for begin, end, color in halves
+                if (
+                    bar := _bar(
+                        *((point - [edge, 0]) * panel.height for point in (begin, end)),
+                        half_width * panel.height,
+                        panel.width,
+                    )
                 )
-                for corners, target in halves
             ]
             for panel, edge in zip(plate.panels, edges, strict=False)
         ]
+
+
+def _bar(start: Floats, end: Floats, half_width: float, panel_width: float) -> Polygon | None:
+    """The part of a bar, drawn from left to right, that lies in one panel."""
+    (x0, y0), (x1, y1) = start.tolist(), end.tolist()
+    left, right = max(x0, 0), min(x1, panel_width)
+    if left > right:
+        return None
+    if x1 - x0 <= abs(y1 - y0) and (left, right) == (x0, x1):
+        return Polygon(
+            (
+                (x0 - half_width, y0),
+                (x0 + half_width, y0),
+                (x1 + half_width, y1),
+                (x1 - half_width, y1),
+            )
+        )
+    top, bottom = np.interp([left, right], [x0, x1], [y0, y1]).tolist()
+    return Polygon(
+        (
+            (left, top - half_width),
+            (right, bottom - half_width),
+            (right, bottom + half_width),
+            (left, top + half_width),
+        )
+    )

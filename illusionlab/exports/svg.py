@@ -4,6 +4,8 @@ import base64
 from collections.abc import Iterator
 from html import escape
 
+import numpy as np
+
 from illusionlab.drawing.shapes import Ellipse, Figure, Panel, Rect
 from illusionlab.exports.card import Artwork
 from illusionlab.exports.outlines import outlines
@@ -25,9 +27,15 @@ def svg(artwork: Artwork, title: str, detail: int = 1152) -> str:
         f"<!-- illusionlab --><title>{escape(title)}</title>"
     ]
     for panel, edge in zip(artwork.panels, artwork.edges, strict=False):
+        # Browsers antialias a clip, which leaves a seam between panels, so clip only if needed.
+        boxes = np.array([shape.figure.box for shape in panel.shapes])
+        spills = (boxes < -1e-9).any() or (
+            boxes > np.array([panel.width, panel.height] * 2) + 1e-9
+        ).any()
         parts.append(
             f'<svg x="{edge * _HEIGHT:g}" width="{panel.width / panel.height * _HEIGHT:g}" '
-            f'height="{_HEIGHT}" viewBox="0 0 {panel.width:g} {panel.height:g}">'
+            f'height="{_HEIGHT}" viewBox="0 0 {panel.width:g} {panel.height:g}" '
+            f'overflow="{"hidden" if spills else "visible"}">'
         )
         parts += [*_elements(panel, detail), "</svg>"]
     return "".join(parts) + "</svg>\n"
