@@ -82,7 +82,7 @@ def cases():
             words,
             lambda f=file: lab.score(PLATE, palettes=f, observer="instant"),
         )
-    for budget in 32, 320, 3200:
+    for budget in 32, 320:
         words = f"search {PLATE} --observer instant --budget {budget} --out out"
         yield (
             f"search, budget {budget:,}",

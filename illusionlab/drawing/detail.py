@@ -6,6 +6,8 @@ from illusionlab.drawing.raster import owners
 from illusionlab.drawing.shapes import Ellipse, Panel, Shape
 
 _FINER = 4
+_SPECK = 3
+"""Pixels. Overlapping shapes leave slivers this small by accident."""
 _TOLERATED = 0.1
 """The share of a shape that may go missing, as the tip of a sharp corner does."""
 
@@ -32,5 +34,5 @@ def lost_shape(panel: Panel, short_side: int) -> Shape | None:
     area, lost = (
         np.bincount(o + 1, minlength=len(paint_of))[1:] for o in (fine.ravel(), fine[~kept])
     )
-    serious = np.flatnonzero(lost > np.maximum(_TOLERATED * area, _FINER**2 / 2))
+    serious = np.flatnonzero(lost > np.maximum(_TOLERATED * area, _SPECK * _FINER**2))
     return panel.shapes[serious[0]] if len(serious) else None
