@@ -11,6 +11,7 @@ from illusionlab.results import FORMAT
 
 PathLike: TypeAlias = str | os.PathLike[str]
 MEGABYTE = 1 << 20
+_MARK = b"illusionlab"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -56,10 +57,14 @@ def write_record(path: Path, data: Mapping[str, Any]) -> None:
     write_whole(path, json.dumps({"format": FORMAT, **data}, indent=1, default=str) + "\n")
 
 
-def write_export(path: Path, content: str | bytes, mark: bytes = b"illusionlab") -> None:
-    """Replaces an earlier export, which holds the mark, but never someone's own file."""
+def check_replaceable(path: Path, mark: bytes = _MARK) -> None:
+    """An earlier export, which holds the mark, may be replaced, but never someone's own file."""
     if path.is_file() and (old := read_bytes(path, 1024 * MEGABYTE)) and mark not in old:
         raise IllusionError(f"{path} exists, and illusionlab did not write it; choose another name")
+
+
+def write_export(path: Path, content: str | bytes, mark: bytes = _MARK) -> None:
+    check_replaceable(path, mark)
     write_whole(path, content)
 
 

@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 
 from illusionlab.color import to_lab
 from illusionlab.errors import IllusionError
-from illusionlab.files import write_export
+from illusionlab.files import check_replaceable, write_export
 from illusionlab.observer import Readings
 from illusionlab.results import Score
 
@@ -23,8 +23,10 @@ def plain(text: str) -> str:
 
 
 def check_name(path: Path) -> None:
+    """Before the work that a chart shows, which may take minutes."""
     if path.suffix.lower()[1:] not in _FORMATS:
         raise IllusionError(f"cannot tell the format of {path}; end it in .png, .svg or .pdf")
+    check_replaceable(path)
 
 
 def encode(figure: Figure, kind: str = "png") -> bytes:
