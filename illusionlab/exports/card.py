@@ -140,20 +140,23 @@ class Card:
             for (start, _, first), (end, _, second) in pairwise(piers)
             for begin, target in ((start, first), ((start + end) / 2, second))
         ]
-        return [
-            [
-                Shape(bar, color)
-                for begin, end, color in halves
-                if (
-                    bar := _bar(
-                        *((point - [edge, 0]) * panel.height for point in (begin, end)),
-                        half_width * panel.height,
+        bridges = []
+        for panel, edge in zip(plate.panels, edges, strict=False):
+            origin, scale = np.array([edge, 0]), panel.height
+            bars = [
+                (
+                    _bar(
+                        (begin - origin) * scale,
+                        (end - origin) * scale,
+                        half_width * scale,
                         panel.width,
-                    )
+                    ),
+                    color,
                 )
+                for begin, end, color in halves
             ]
-            for panel, edge in zip(plate.panels, edges, strict=False)
-        ]
+            bridges.append([Shape(bar, color) for bar, color in bars if bar])
+        return bridges
 
 
 def _bar(start: Floats, end: Floats, half_width: float, panel_width: float) -> Polygon | None:
