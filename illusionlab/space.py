@@ -134,11 +134,7 @@ class Space:
 
     def __init__(self, plate: Plate, bounds: Bounds) -> None:
         self.plate, self.bounds = plate, bounds
-        self._axes = {
-            name: _axis(slot, bounds)
-            for name, slot in plate.slots.items()
-            if isinstance(slot, Free | Choice)
-        }
+        self._axes = {name: _axis(slot, bounds) for name, slot in plate.searched.items()}
         if not self._axes:
             raise IllusionError("every color is fixed, so there is nothing to search; use score")
         used = {paint for panel in plate.panels for paint in panel.paints}

@@ -12,7 +12,7 @@ import numpy as np
 
 from illusionlab.api.library import unsearched
 from illusionlab.api.plates import PlateLike, load_plate
-from illusionlab.color import Floats, to_lab
+from illusionlab.color import Floats, to_hex, to_lab
 from illusionlab.drawing import snapshot
 from illusionlab.drawing.plate import Goal, Plate
 from illusionlab.drawing.stimulus import Stimulus, square_panel
@@ -57,9 +57,7 @@ def check_plate(plate: PlateLike | Callable[..., Plate], **options: Any) -> None
     for artwork in card.artwork("plate"), card.artwork("revealed"), *card.showpiece():
         pixels, mask = draw(artwork, height=288, targets=loaded.targets)
         for target, level in mask_levels(loaded.targets).items():
-            colors = {
-                "#" + color.tobytes().hex() for color in np.unique(pixels[mask == level], axis=0)
-            }
+            colors = set(map(to_hex, np.unique(pixels[mask == level], axis=0)))
             _require(
                 colors == {card.shown[target]},
                 f"target {target!r} is drawn in {colors or 'nothing'}",

@@ -12,7 +12,6 @@ from illusionlab.cluster import connect, result_of
 from illusionlab.color import Bytes, Floats
 from illusionlab.distilled import Distilled
 from illusionlab.drawing.plate import Plate, gather
-from illusionlab.drawing.slots import Choice, Free
 from illusionlab.drawing.stimulus import Geometry, Stimulus
 from illusionlab.engine.settings import build
 from illusionlab.engine.viewer import Progress, Viewer
@@ -73,7 +72,7 @@ def _lessons(
 ) -> list[tuple[Geometry, Bytes]]:
     """Paints for each geometry: half as a search would try them, and half wholly at random."""
     searched = None
-    if any(isinstance(slot, Free | Choice) for slot in plate.slots.values()):
+    if plate.searched:
         space = Space(plate, Bounds())
         palettes, feasible = space.attempt(random.random((samples, space.dimensions)))
         searched = {name: colors[feasible] for name, colors in palettes.items()}

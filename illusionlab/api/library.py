@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from illusionlab.drawing.plate import Plate, hexes
-from illusionlab.drawing.slots import Choice, Free
+from illusionlab.drawing.slots import Free
 from illusionlab.engine.start import find_distilled
 from illusionlab.errors import IllusionError
 from illusionlab.exports.card import Card
@@ -86,7 +86,7 @@ def shipped(plate: Plate) -> Exhibit | None:
 
 
 def unsearched(plate: Plate) -> Exhibit:
-    if any(isinstance(slot, Free | Choice) for slot in plate.slots.values()):
+    if plate.searched:
         space = Space(plate, Bounds())
         colors = hexes(space.decode(np.random.default_rng(1).random((1, space.dimensions))))
         return exhibit_of(

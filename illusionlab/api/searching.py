@@ -61,7 +61,7 @@ def search(
     with folder.claimed(path, fresh=True):
         run = {"command": "search", "settings": record, "plate": snapshot.to_json(loaded)}
         write_record(path / folder.RUN, run)
-        return _run(engine, record, path, progress)
+        return _run(engine, record, Journal(path / folder.TRIALS), progress)
 
 
 def _resume(
@@ -84,19 +84,20 @@ def _resume(
             saved["first_budget"],
             saved["capacity"],
         )
-        refuse_lower(settings, len(Journal(path / folder.TRIALS).entries))
+        journal = Journal(path / folder.TRIALS)
+        refuse_lower(settings, len(journal.entries))
         record = saved | {"budget": engine.budget}
         refuse_changes(record, engine.record)
         if versions() != saved["versions"]:
             record["resumed_with"] = versions()
         write_record(path / folder.RUN, run | {"settings": record})
-        return _run(engine, record, path, progress)
+        return _run(engine, record, journal, progress)
 
 
 def _run(
-    engine: Search, record: Mapping[str, Any], path: Path | None, progress: Progress | None
+    engine: Search, record: Mapping[str, Any], journal: Journal | None, progress: Progress | None
 ) -> Result:
-    journal = Journal(path / folder.TRIALS) if path else None
+    path = journal.path.parent if journal else None
     trials = folder.read_trials(journal) if journal else []
     report = progress or (lambda trials, planned: None)
     try:

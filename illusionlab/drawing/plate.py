@@ -12,7 +12,7 @@ from illusionlab.color import Bytes, blend, from_hex, parse_color, to_hex
 from illusionlab.drawing.detail import lost_shape
 from illusionlab.drawing.raster import rasterize
 from illusionlab.drawing.shapes import Panel
-from illusionlab.drawing.slots import Derived, Fixed, Palettes, Slot
+from illusionlab.drawing.slots import Choice, Derived, Fixed, Free, Palettes, Slot
 from illusionlab.drawing.stimulus import Geometry
 from illusionlab.errors import IllusionError, unknown
 
@@ -118,6 +118,10 @@ class Plate:
     @cached_property
     def settable(self) -> list[str]:
         return [name for name, slot in self.slots.items() if not isinstance(slot, Derived)]
+
+    @cached_property
+    def searched(self) -> dict[str, Free | Choice]:
+        return {name: slot for name, slot in self.slots.items() if isinstance(slot, Free | Choice)}
 
     def check_settable(self, name: str) -> None:
         if name not in self.slots:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from illusionlab.color import to_hex
 from illusionlab.drawing import snapshot
 from illusionlab.drawing.plate import Plate
 from illusionlab.drawing.shapes import Rect, Shape
@@ -23,7 +24,7 @@ _MAX_CELL = 32_000
 def palettes_of(result: Result) -> list[tuple[str, Card]]:
     """Those found, the run's worst, and the best with equal surrounds where the plate allows it."""
     plate, found = result.plate, [dict(score.colors) for score in result.palettes]
-    scores = sorted((t.score for t in result.trials if t.score), key=lambda score: abs(score.drift))
+    scores = sorted((t.score for t in result.trials if t.score), key=lambda score: score.drift)
     others = [
         s.colors
         for s in (scores if result.aim == "differ" else scores[::-1])
@@ -76,7 +77,7 @@ def study_page(result: Result) -> str:
                 "kind": kind,
                 "target": target,
                 "test": card.shown[target],
-                "surround": "#" + inducing[plate.targets.index(target)].tobytes().hex(),
+                "surround": to_hex(inducing[plate.targets.index(target)]),
                 "palette": "" if square else " ".join(card.colors[name] for name in plate.settable),
             }
             for target in plate.goal.targets
