@@ -1,6 +1,7 @@
 """Find color illusions with diffusion models. Plugins import `illusionlab.kit`."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from illusionlab.api.searching import Interrupted, load, search
     from illusionlab.errors import IllusionError
     from illusionlab.results import Result, Score
+
+# Python started in a checkout imports this folder, whose plugins/ and plates/ lie beside it.
+if not Path(__path__[0], "plugins").is_dir():
+    __path__.append(str(Path(__path__[0]).parent))
 
 # `list` is left out, so that a star import does not hide the built-in.
 __all__ = [
