@@ -1,5 +1,6 @@
 """The command line: a thin layer over the Python API. Results go to stdout, the rest to stderr."""
 
+import logging
 from typing import Any
 
 import click
@@ -8,8 +9,23 @@ from illusionlab.cli import drawing, measuring, searching
 from illusionlab.errors import IllusionError
 
 
+class _Notices(logging.Handler):
+    """Prints each of the package's warnings once."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            click.echo(f"Note: {message}", err=True)
+
+
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
+        logger, notices = logging.getLogger("illusionlab"), _Notices()
+        logger.addHandler(notices)
         try:
             return super().invoke(context)
         except IllusionError as error:
@@ -18,6 +34,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             context.exit(130)
+        finally:
+            logger.removeHandler(notices)
 
     def list_commands(self, context: click.Context) -> list[str]:
         return list(self.commands)
