@@ -19,11 +19,11 @@ from illusionlab.engine.viewer import Progress
 from illusionlab.errors import IllusionError
 from illusionlab.exports import words
 from illusionlab.files import PathLike
+from illusionlab.inputs.images import PICTURE_SUFFIXES
 from illusionlab.inputs.tables import read_palettes
 from illusionlab.registry import Registry
 from illusionlab.results import Failure, Score
 
-_IMAGES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"
 _LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
 
 
@@ -58,7 +58,7 @@ def score(
         from illusionlab.exports import plots
 
         plots.check_name(Path(plot))
-    if not isinstance(plate, Plate) and (mask or Path(plate).suffix.lower() in _IMAGES):
+    if not isinstance(plate, Plate) and (mask or Path(plate).suffix.lower() in PICTURE_SUFFIXES):
         if not mask or colors or palettes is not None:
             raise IllusionError("an image is scored with a --mask of its targets, and no colors")
         picture = Picture(Path(plate), Path(mask), size, scoring, registry)

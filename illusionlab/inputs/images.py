@@ -15,6 +15,7 @@ from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, read_bytes
 
+PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".svg"
 MAX_BYTES = 128 * MEGABYTE
 MAX_TARGETS = 16
 
