@@ -32,6 +32,7 @@ def exhibit_of(
     except IllusionError:  # A run outlives the file that it started from.
         distilled = None
     cards = [replace(card, provenance=settings) for card in cards]
+    more.setdefault("aim", plate.goal.aim)
     return Exhibit(plate, cards, settings=settings, distilled=distilled, **more)
 
 
@@ -47,10 +48,12 @@ def of_result(result: Result) -> Exhibit:
             score.colors,
             score,
             f"Palette {rank}" if result.found else "The closest try",
+            best=result.found and rank == 1,
+            objection=None if result.found else result.notes[0],
         )
         for rank, score in enumerate(result.palettes, start=1)
     ]
-    return exhibit_of(result.plate, cards, result.settings, notes=result.notes)
+    return exhibit_of(result.plate, cards, result.settings, notes=result.notes, aim=result.aim)
 
 
 def shipped(plate: Plate) -> Exhibit | None:
@@ -79,7 +82,10 @@ def shipped(plate: Plate) -> Exhibit | None:
         return exhibit_of(
             plate, cards, {}, notes=["These palettes were found for the unchanged plate."]
         )
-    cards = [replace(card, score=score) for card, score in zip(cards, scores.values(), strict=True)]
+    cards = [
+        replace(card, score=score, best=card is cards[0])
+        for card, score in zip(cards, scores.values(), strict=True)
+    ]
     return exhibit_of(
         plate, cards, found["settings"], notes=found["notes"], command=found["command"]
     )

@@ -48,6 +48,10 @@ class Card:
     caption: str = ""
     provenance: Mapping[str, object] = field(default_factory=dict, repr=False)
     """How the palette was found, if it was."""
+    best: bool = False
+    """Whether it leads a search that met its goal."""
+    objection: str | None = None
+    """Why it is no find, if it is a failed search's closest try."""
 
     @classmethod
     def of(cls, plate: Plate, palette: Palette) -> "Card":

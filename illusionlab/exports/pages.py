@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from illusionlab.color import from_lab, to_bytes, to_hex
 from illusionlab.distilled import Distilled
-from illusionlab.drawing.plate import Plate
+from illusionlab.drawing.plate import Aim, Plate
 from illusionlab.exports import playground, words
 from illusionlab.exports.card import Card
 from illusionlab.exports.svg import data_uri, svg
@@ -24,6 +24,7 @@ class Exhibit:
 
     plate: Plate
     cards: Sequence[Card]
+    aim: Aim
     notes: Sequence[str] = ()
     command: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
