@@ -26,6 +26,16 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
+def within(folder: Path, name: PathLike) -> Path:
+    """A file that a plate file names. Links are followed, and must stay in the folder too."""
+    path = folder / name
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+        raise IllusionError(
+            f"{name} is outside the plate's folder; copy it into that folder, or one below"
+        )
+    return path
+
+
 def read_text(path: Path, limit: int) -> str:
     """Text in any of the encodings that editors and spreadsheets save."""
     from charset_normalizer import from_bytes

@@ -4,9 +4,12 @@ import inspect
 import os
 import typing
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from types import GenericAlias, SimpleNamespace
 from typing import Any, Literal, TypeAlias
 
 import pluggy
@@ -14,6 +17,7 @@ import pluggy
 from illusionlab import hooks
 from illusionlab.drawing.plate import Plate
 from illusionlab.errors import IllusionError, unknown
+from illusionlab.files import within
 from illusionlab.guards import GuardedObjective, GuardedObserver, GuardedOptimizer, blaming
 from illusionlab.objective import Brief, Objective
 from illusionlab.observer import Observer, Viewing
@@ -40,10 +44,16 @@ class Entry:
     def __str__(self) -> str:
         return f"{self.kind} {self.name!r} (from {self.package})"
 
-    def make(self, *arguments: Any, options: Mapping[str, Any]) -> Any:
-        """Call the factory. Options given as text become the types that it declares."""
+    def make(self, *arguments: Any, options: Mapping[str, Any], folder: Path | None = None) -> Any:
+        """Call the factory. Options given as text become the types that it declares.
+
+        `folder` confines options that are paths, where they come from a plate file.
+        """
         assert callable(self.factory)
-        converted = self._convert(self.factory, len(arguments), options)
+        converted = {
+            name: within(folder, value) if folder and isinstance(value, Path) else value
+            for name, value in self._convert(self.factory, len(arguments), options).items()
+        }
         with blaming(str(self)):
             made = self.factory(*arguments, **converted)
         if not isinstance(made, expected := KINDS[self.kind]):
@@ -59,25 +69,37 @@ class Entry:
             return {}
         from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-        declared = list(inspect.signature(factory).parameters.values())[skip:]
+        with blaming(str(self)):
+            declared = list(inspect.signature(factory).parameters.values())[skip:]
         open_ended = any(parameter.kind is parameter.VAR_KEYWORD for parameter in declared)
-        defaults = {parameter.name: parameter.default for parameter in declared}
-        hints = typing.get_type_hints(factory.__init__ if inspect.isclass(factory) else factory)
-        converted = {}
+        parameters = {parameter.name: parameter for parameter in declared}
+        config, converted = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True), {}
         for given, value in options.items():
             name = given.replace("-", "_")
-            if name not in defaults and not open_ended:
-                raise IllusionError(f"{self}: {unknown('option', given, defaults)}")
-            default = defaults.get(name)
-            hint = hints.get(name, type(default) if isinstance(default, int | float) else Any)
+            if name not in parameters and not open_ended:
+                raise IllusionError(f"{self}: {unknown('option', given, parameters)}")
+            hint = _type_of(parameters[name], factory) if name in parameters else Any
             try:
-                adapter = TypeAdapter(hint, config=ConfigDict(allow_inf_nan=False))
-                converted[name] = adapter.validate_python(value)
+                # In a tuple, since pydantic takes no config for a bare dataclass or model.
+                adapter = TypeAdapter(GenericAlias(tuple, hint), config=config)
+                (converted[name],) = adapter.validate_python((value,))
             except ValidationError as error:
                 raise IllusionError(
                     f"{self}: {given}={value}: {error.errors()[0]['msg']}"
                 ) from None
         return converted
+
+
+def _type_of(parameter: inspect.Parameter, factory: Callable[..., Any]) -> Any:
+    """One annotation at a time, since another may name what only a type checker imports."""
+    if parameter.annotation is not parameter.empty:
+        function = factory.func if isinstance(factory, partial) else factory
+        function = inspect.unwrap(function.__init__ if inspect.isclass(function) else function)
+        holder = SimpleNamespace(__annotations__={"option": parameter.annotation})
+        with suppress(NameError):
+            names = vars(typing) | {"Path": Path} | getattr(function, "__globals__", {})
+            return typing.get_type_hints(holder, names)["option"]
+    return type(parameter.default) if isinstance(parameter.default, int | float) else Any
 
 
 class Registry:

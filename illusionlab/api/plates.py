@@ -38,7 +38,7 @@ def load_plate(
         if plate_options:
             raise IllusionError("plate options need a generator's name, not a finished plate")
     else:
-        plate = _make(str(plate), plate_options or {}, Registry(), ())
+        plate = _make(str(plate), plate_options or {}, Registry(), (), None)
     slots = dict(plate.slots)
     for name, color in (fix or {}).items():
         plate.check_settable(name)
@@ -88,8 +88,13 @@ class PlateSource:
 
 
 def _make(
-    name: str, options: Mapping[str, Any], registry: Registry, within: tuple[str, ...]
+    name: str,
+    options: Mapping[str, Any],
+    registry: Registry,
+    within: tuple[str, ...],
+    folder: Path | None,
 ) -> Plate:
+    """`within` holds the plate files that led here, and `folder` is that of the last."""
     if name in within:
         raise IllusionError(f"{name} is its own generator")
     # Only a user names a file. A plate file can name only what is registered.
@@ -102,13 +107,15 @@ def _make(
     elif isinstance((entry := registry.find("plate", name)).factory, Path):
         path = entry.factory
     else:
-        made: Plate = entry.make(options=options)
+        made: Plate = entry.make(options=options, folder=folder)
         return made
     if options:
         raise IllusionError(f"{name} is a plate file, and takes no options")
     from illusionlab.inputs.plate_file import read_plate
 
-    return read_plate(path, lambda inner, given: _make(inner, given, registry, (*within, name)))
+    return read_plate(
+        path, lambda inner, given: _make(inner, given, registry, (*within, name), path.parent)
+    )
 
 
 def new(out: PathLike) -> Path:

@@ -10,6 +10,7 @@ import numpy as np
 
 from illusionlab.drawing.shapes import Bitmap, Ellipse, Figure, Polygon, Rect, Shape
 from illusionlab.errors import IllusionError
+from illusionlab.files import within
 from illusionlab.inputs.schema import MAX_SHAPES, Area, ShapeEntry
 
 _FIGURE_KEYS = {
@@ -72,7 +73,10 @@ def _figure(entry: ShapeEntry, canvas: Rect, folder: Path) -> Figure:
     if entry.mask:
         from illusionlab.inputs.images import read_stencil
 
-        mask, box = read_stencil(folder / entry.mask), Rect(*entry.at) if entry.at else canvas
+        mask, box = (
+            read_stencil(within(folder, entry.mask)),
+            Rect(*entry.at) if entry.at else canvas,
+        )
         scale = min(box.width / mask.shape[1], box.height / mask.shape[0])
         width, height = mask.shape[1] * scale, mask.shape[0] * scale
         x, y = box.x + (box.width - width) / 2, box.y + (box.height - height) / 2

@@ -16,6 +16,7 @@ from illusionlab.drawing.raster import Raster
 from illusionlab.drawing.shapes import Panel, Polygon, Rect
 from illusionlab.drawing.slots import Adjust, Blend, Choice, Derived, Fixed, Free, Slot
 from illusionlab.errors import IllusionError, unknown
+from illusionlab.files import within
 from illusionlab.inputs import yaml_tree
 from illusionlab.inputs.figures import TOO_MANY, expand
 from illusionlab.inputs.schema import MAX_SHAPES, ColorRule, PlateFile, ShapeEntry, validate
@@ -124,7 +125,7 @@ class _Reader:
         if entry.from_:
             entry.only({"from_"}, "from")
             if isinstance(entry.from_, str):
-                return Choice(read_swatches(self._path.parent / entry.from_))
+                return Choice(read_swatches(within(self._path.parent, entry.from_)))
             return Choice(tuple(entry.from_))
         if entry.mix:
             entry.only({"mix", "amount"}, "mix")
@@ -195,7 +196,7 @@ class _Reader:
         if not (entry := self._file.goal):
             raise IllusionError("goal is missing: give one such as {differ: [a, b]}")
         kind = entry.kind()
-        entry.only({kind, "tolerance"} if kind == "match" else {kind}, kind)
+        entry.only({kind, "tolerance"} if kind in ("match", "steady") else {kind}, kind)
         with _at(entry.line):
             targets = tuple(getattr(entry, kind))
             if kind in ("differ", "match", "steady"):
