@@ -167,3 +167,11 @@ def test_the_example_installs_in_a_fresh_environment_and_searches(root):
         "assert r.best.value > 4",
     )
     assert "optuna" not in {entry["name"] for entry in illusionlab.list()["optimizers"]}
+
+
+def test_annotations_that_only_a_type_checker_can_resolve(install, cli):
+    source = optimizer().replace("problem, value: float", "problem: 'Absent', value: 'float'")
+    install("my-plugin", source.replace("= 0.3", "= 0.3, other: 'Absent' = 1"))
+    options = "--optimizer-option", "value=0.75", "--optimizer-option", "other=2"
+    cli("search", PLATE, "--observer", "none", "--optimizer", "mine", *options, "--out", "run")
+    assert illusionlab.load("run").trials[0].point == (0.75,) * 9
