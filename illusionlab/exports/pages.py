@@ -61,20 +61,12 @@ def page(template: str, **values: Any) -> str:
 def exhibition(
     title: str, exhibits: Sequence[Exhibit], gallery: bool = False, problems: Sequence[str] = ()
 ) -> str:
-    games = [
-        playground.describe(e.cards[0], e.distilled) if e.distilled else None for e in exhibits
-    ]
-    networks = {
-        name: playground.pack_network(network)
-        for exhibit in exhibits
-        if exhibit.distilled
-        for name, network in exhibit.distilled.networks.items()
-    }
+    games = [playground.describe(exhibit) for exhibit in exhibits]
     return page(
         "exhibition.html",
         title=title,
         exhibits=list(zip(exhibits, games, strict=True)),
-        networks=networks,
+        networks=playground.networks(exhibits),
         gallery=gallery,
         problems=problems,
     )

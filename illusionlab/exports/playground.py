@@ -2,15 +2,18 @@
 
 import base64
 import zlib
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from illusionlab.distilled import PAIRED, Distilled, Network
+from illusionlab.distilled import PAIRED
 from illusionlab.drawing import snapshot
 from illusionlab.drawing.raster import rasterize
 from illusionlab.drawing.slots import Derived
-from illusionlab.exports.card import Card
+
+if TYPE_CHECKING:
+    from illusionlab.exports.pages import Exhibit
 
 _DETAIL = 384
 
@@ -19,11 +22,19 @@ def _pack(array: NDArray[Any]) -> str:
     return base64.b64encode(zlib.compress(array.astype("<f4").tobytes())).decode()
 
 
-def pack_network(network: Network) -> list[str]:
-    return [_pack(layer) for layer in network.layers]
+def networks(exhibits: Sequence["Exhibit"]) -> dict[str, list[str]]:
+    return {
+        name: [_pack(layer) for layer in network.layers]
+        for exhibit in exhibits
+        if exhibit.distilled
+        for name, network in exhibit.distilled.networks.items()
+    }
 
 
-def describe(card: Card, distilled: Distilled) -> dict[str, Any]:
+def describe(exhibit: "Exhibit") -> dict[str, Any] | None:
+    if not (distilled := exhibit.distilled):
+        return None
+    card = exhibit.cards[0]
     plate, panels = card.plate, []
     for panel, geometry in zip(plate.panels, plate.geometries, strict=True):
         width = round(_DETAIL * panel.width / panel.height)
