@@ -10,6 +10,7 @@ from matplotlib.patches import Rectangle
 
 from illusionlab.color import to_lab
 from illusionlab.errors import IllusionError
+from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.files import check_replaceable, write_export
 from illusionlab.observer import Readings
 from illusionlab.results import Score
@@ -31,6 +32,7 @@ def check_name(path: Path) -> None:
 
 def encode(figure: Figure, kind: str = "png") -> bytes:
     buffer = io.BytesIO()
+    add_fallbacks(figure)
     figure.savefig(buffer, format=kind, dpi=110, metadata={"Creator": "illusionlab"})
     return buffer.getvalue()
 

@@ -14,6 +14,7 @@ from matplotlib.path import Path
 
 from illusionlab.errors import unknown
 from illusionlab.exports.card import Artwork, Card
+from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import split
 from illusionlab.exports.words import proof, shift_words
@@ -41,6 +42,7 @@ def worksheet(cards: Sequence[Card], paper: str) -> bytes:
             for first in range(0, len(cards), columns * rows):
                 page = _Page(*PAPERS[paper.lower()], answers)
                 page.fill(numbered[first : first + columns * rows], columns, rows)
+                add_fallbacks(page.figure)
                 pdf.savefig(page.figure)
     return buffer.getvalue()
 
