@@ -1,11 +1,14 @@
 """Color values, conversions and differences, on arrays whose last axis holds the channels.
 
 The Lab conversions are written out because drawing needs them and `colour` takes over a second to
-import. Nothing here clamps except `to_bytes`: a read-out outside the sRGB cube must stay outside.
+import. Only `to_bytes` clamps an array: a read-out outside the sRGB cube must stay outside.
 """
 
+import logging
+import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,6 +26,30 @@ _XYZ /= _XYZ.sum(axis=1, keepdims=True)
 _RGB = np.linalg.inv(_XYZ)
 _KNEE = 6 / 29
 _DELTA_E = {"din99": "DIN99", "ciede2000": "CIE 2000"}
+# The channels that each CSS function clamps, from 0 to this.
+_CLAMPS: dict[str, dict[str, float]] = {
+    "rgb": {"red": 1, "green": 1, "blue": 1},
+    "hsl": {"saturation": 1, "lightness": 1},
+    "hwb": {"whiteness": 1, "blackness": 1},
+    "lab": {"lightness": 100},
+    "lch": {"lightness": 100, "chroma": math.inf},
+    "oklab": {"lightness": 1},
+    "oklch": {"lightness": 1, "chroma": math.inf},
+}
+# An sRGB color written to a few digits in another space lands this far outside.
+_GAMUT_SLACK = 0.01
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A written color as `#rrggbb`, with what that leaves out."""
+
+    color: str
+    opaque: bool = True
+    mapped: bool = False
+    """It lay outside sRGB."""
 
 
 def parse_color(color: str | Sequence[int]) -> str:
@@ -33,38 +60,55 @@ def parse_color(color: str | Sequence[int]) -> str:
         ):
             raise IllusionError(f"{color!r} is not a color; give three whole numbers, 0 to 255")
         return to_hex(color)
-    text = color.strip().lower()
-    if re.fullmatch(r"\d{1,5}", text):
-        raise IllusionError(
-            f"{color!r} is not a color; write red, green and blue like 'rgb(255, 136, 0)' or, "
-            f"if a spreadsheet dropped its zeros, write #{text:0>6}"
-        )
-    if digits := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text):
-        return "#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1])
-
-    from coloraide import Color
-
-    try:
-        parsed = Color(text).convert("srgb")
-    except ValueError:
-        raise IllusionError(
-            f"{color!r} is not a color; write it like '#ff8800', 'rgb(255, 136, 0)' or 'orange'"
-        ) from None
-    if parsed.alpha() < 1:
+    reading = read_color(color)
+    if not reading.opaque:
         raise IllusionError(f"{color!r} is translucent; give an opaque color")
-    if not parsed.in_gamut(tolerance=0.01):
-        raise IllusionError(
-            f"{color!r} is outside sRGB; the nearest is {parsed.to_string(hex=True)}"
-        )
-    return to_hex(to_bytes(parsed.coords(nans=False)))
+    if reading.mapped:
+        _log.warning("%s is outside sRGB, and was mapped to %s", color.strip(), reading.color)
+    return reading.color
 
 
 def is_color(text: str) -> bool:
+    """Whether `parse_color` takes it."""
     try:
-        parse_color(text)
+        return read_color(text).opaque
     except IllusionError:
         return False
-    return True
+
+
+def read_color(written: str) -> Reading:
+    """Any CSS color or bare hex digits, clamped, mapped and rounded as CSS Color 4 says."""
+    text = written.strip().lower()
+    if re.fullmatch(r"[0-9]{1,5}", text):
+        raise IllusionError(
+            f"{written!r} is not a color; write red, green and blue like 'rgb(255, 136, 0)' or, "
+            f"if a spreadsheet dropped its zeros, write #{text:0>6}"
+        )
+    if digits := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text):
+        return Reading("#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1]))
+    try:
+        return _read_css(text)
+    except (ValueError, OverflowError):
+        raise IllusionError(
+            f"{written[:60]!r} is not a color; "
+            "write it like '#ff8800', 'rgb(255, 136, 0)' or 'orange'"
+        ) from None
+
+
+def _read_css(text: str) -> Reading:
+    from coloraide import Color
+
+    parsed = Color(text)
+    function = text.partition("(")[0].removesuffix("a")
+    for channel, most in _CLAMPS.get(function, {}).items():
+        parsed[channel] = min(max(parsed.get(channel, nans=False), 0), most)
+    if not all(abs(value) < 1e6 for value in parsed.coords(nans=False)):
+        raise OverflowError(text)
+    srgb = parsed.convert("srgb")
+    mapped = not srgb.in_gamut(tolerance=_GAMUT_SLACK)
+    # CSS rounds halves up, and the conversion may leave one a last digit short.
+    rgb = np.floor(np.array(srgb.fit(method="oklch-chroma").coords(nans=False)) * 255 + 0.5 + 1e-9)
+    return Reading(to_hex(rgb), parsed.alpha(nans=False) >= 1, mapped)
 
 
 def from_hex(color: str) -> Bytes:

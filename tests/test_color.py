@@ -23,7 +23,8 @@ def test_ways_to_write_a_color(typed):
         ("blurple", "is not a color"),
         ("#12345", "is not a color"),
         ("#ff880080", "translucent"),
-        ("lch(50 130 200)", "outside sRGB"),
+        ("lab(50 1e200 0)", "is not a color"),
+        ("hsl(1e999 50% 50%)", "is not a color"),
         ("1100", "write #001100"),
         ("123", "write #000123"),
         ((0.5, 0.5, 0.5), "whole numbers"),
@@ -32,6 +33,35 @@ def test_ways_to_write_a_color(typed):
 def test_bad_colors(typed, message):
     with pytest.raises(IllusionError, match=message):
         color.parse_color(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("hsl(0 0% 30%)", "#4d4d4d"),
+        ("hsl(0 0% 70%)", "#b3b3b3"),
+        ("rgb(0.5 2.5 126.5)", "#01037f"),
+        ("rgb(300,0,0)", "#ff0000"),
+        ("rgba(-20, 128, 999, 7)", "#0080ff"),
+        ("hsl(0 150% 25%)", "#800000"),
+        ("hsl(0 -10% 50%)", "#808080"),
+        ("hwb(0 -10% 0%)", "#ff0000"),
+        ("lab(120 0 0)", "#ffffff"),
+        ("oklch(0.5 -0.1 20)", "#636363"),
+        ("rgb(none 0 255)", "#0000ff"),
+    ],
+)
+def test_rounding_and_clamping_are_those_of_css(typed, expected, caplog):
+    assert color.parse_color(typed) == expected
+    assert not caplog.messages
+
+
+def test_a_color_outside_srgb_is_mapped_with_a_notice(caplog):
+    assert color.is_color("color(display-p3 1 0 0)")
+    assert not caplog.messages
+    # Clipping would give #ff0000.
+    assert color.parse_color("color(display-p3 1 0 0)") == "#ff0b0c"
+    assert caplog.messages == ["color(display-p3 1 0 0) is outside sRGB, and was mapped to #ff0b0c"]
 
 
 @given(channels)
