@@ -17,7 +17,7 @@ from illusionlab.errors import IllusionError, unknown
 from illusionlab.files import MEGABYTE, read_text
 
 MAX_BYTES = 32 * MEGABYTE
-_TITLE_ROWS = 30
+TITLE_ROWS = 30
 
 
 class HeaderError(IllusionError):
@@ -39,15 +39,18 @@ class Row:
             raise IllusionError(f"{self.path}:{self.line}: {error}") from None
 
     def number(self, column: str) -> float:
-        """A decimal comma is taken as such, since no column here holds thousands."""
-        text = self.cells.get(column, "")
-        try:
-            value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("% "))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise IllusionError(f"{column} must be a number, not {text!r}")
-        return value / 100 if text.endswith("%") else value
+        return to_number(self.cells.get(column, ""), column)
+
+
+def to_number(text: str, what: str) -> float:
+    """A decimal comma is taken as such, since no column here holds thousands."""
+    try:
+        value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("% "))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise IllusionError(f"{what} must be a number, not {text!r}")
+    return value / 100 if text.endswith("%") else value
 
 
 def column_key(name: str) -> str:
@@ -62,7 +65,7 @@ def read_table(path: Path, expected: Collection[str]) -> list[Row]:
         found = [
             (len(wanted & set(map(column_key, cells))), -index, delimiter)
             for delimiter in ",;\t|"
-            for index, (_, cells) in zip(range(_TITLE_ROWS), _rows(text, delimiter), strict=False)
+            for index, (_, cells) in zip(range(TITLE_ROWS), _rows(text, delimiter), strict=False)
         ]
         matches, place, delimiter = max(found, key=lambda f: f[:2], default=(0, 0, ""))
         if not matches:
