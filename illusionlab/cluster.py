@@ -1,7 +1,8 @@
 """Connects to Dask, which is an optional extra."""
 
 import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -27,6 +28,9 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     with ExitStack() as stack:
         address: Any = scheduler
         if workers:
+            restore = _environment_restorer()
+            # Again at the end, since a worker that is restarted sets the variables once more.
+            stack.callback(restore)
             # On loopback alone, since whoever reaches a scheduler can run code through it.
             address = stack.enter_context(
                 LocalCluster(
@@ -39,11 +43,28 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
                     silence_logs=logging.CRITICAL,
                 )
             )
+            restore()
         try:
             client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise IllusionError(f"cannot reach the scheduler at {scheduler}: {error}") from None
         yield stack.enter_context(client)
+
+
+def _environment_restorer() -> Callable[[], None]:
+    """Dask hands its workers OMP_NUM_THREADS=1 and more by setting them in this process."""
+    import dask.config
+
+    configured = dask.config.get("distributed.nanny.pre-spawn-environ")
+    names = {*configured, "PYTHONHASHSEED", "__DASK_PARENT_PID"}
+    saved = {name: os.environ[name] for name in names if name in os.environ}
+
+    def restore() -> None:
+        for name in names - saved.keys():
+            os.environ.pop(name, None)
+        os.environ.update(saved)
+
+    return restore
 
 
 def result_of(future: Any) -> Any:
