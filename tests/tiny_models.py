@@ -25,11 +25,15 @@ def pixel(prediction="epsilon", out_channels=3, size=32):
     return diffusers.DDPMPipeline(unet, scheduler)
 
 
+def write_vocabulary(folder):
+    words = ["<|startoftext|>", "<|endoftext|>", "a</w>", "b</w>"]
+    Path(folder, "vocab.json").write_text(json.dumps({w: n for n, w in enumerate(words)}))
+    Path(folder, "merges.txt").write_text("#version: 0.2\n")
+
+
 def tokenizer():
     with tempfile.TemporaryDirectory() as folder:
-        words = ["<|startoftext|>", "<|endoftext|>", "a</w>", "b</w>"]
-        Path(folder, "vocab.json").write_text(json.dumps({w: n for n, w in enumerate(words)}))
-        Path(folder, "merges.txt").write_text("#version: 0.2\n")
+        write_vocabulary(folder)
         return transformers.CLIPTokenizer.from_pretrained(folder, model_max_length=6)
 
 
@@ -97,6 +101,12 @@ KINDS = {
 
 
 def build(kind):
-    with torch.random.fork_rng():
+    with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         return KINDS[kind]()
+
+
+def saved(folder, kind):
+    if not (folder / kind).exists():
+        build(kind).save_pretrained(folder / kind)
+    return folder / kind
