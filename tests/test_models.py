@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import diffusers
@@ -17,19 +18,13 @@ from illusionlab.drawing.stimulus import Stimulus, square_panel
 
 PLATE = "simultaneous-contrast"
 COLORS = {"patch": "#c08050", "left": "#2040c0", "right": "#e0d040"}
+FORCED = "force_zeros_for_empty_prompt"
 QUICK = {"steps": 3, "gain": 1, "device": "cpu"}
 
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models")
-
-    def save(kind):
-        if not (folder / kind).exists():
-            tiny_models.build(kind).save_pretrained(folder / kind)
-        return folder / kind
-
-    return save
+    return partial(tiny_models.saved, tmp_path_factory.getbasetemp() / "models")
 
 
 @torch.no_grad()
@@ -43,12 +38,14 @@ def plain_loop(pipeline, prompt, readout):
     start, shift = image * 2 - 1, vae and (vae.config.shift_factor or 0)
     if vae:
         embedded = pipeline.encode_prompt(
-            prompt, device="cpu", num_images_per_prompt=1, do_classifier_free_guidance=False
+            prompt, device="cpu", num_images_per_prompt=1, do_classifier_free_guidance=True
         )
+        # Without a prompt, what the pipeline itself takes for its unconditional half.
+        embedded = embedded[0 if prompt else 1 :: 2]
         extra = {"encoder_hidden_states": embedded[0]}
-        if len(embedded) == 4:
+        if len(embedded) == 2:
             sizes = torch.tensor([[size, size, 0, 0, size, size]]).float()
-            extra["added_cond_kwargs"] = {"text_embeds": embedded[2], "time_ids": sizes}
+            extra["added_cond_kwargs"] = {"text_embeds": embedded[1], "time_ids": sizes}
         start = (vae.encode(start).latent_dist.mode() - shift) * vae.config.scaling_factor
         low, high = low + 2, high - 2
     config = {**pipeline.scheduler.config, "timestep_spacing": "leading"}
@@ -92,6 +89,29 @@ def test_a_prompt_matters_where_there_can_be_one(saved):
         illusionlab.score(PLATE, COLORS, model=saved("ddpm"), prompt="a", **QUICK)
 
 
+def test_sdxl_takes_zeros_for_no_prompt_only_where_it_was_trained_so(saved):
+    index = shutil.copytree(saved("sdxl"), Path("unforced")) / "model_index.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {FORCED: False}))
+    pipeline = tiny_models.build("sdxl")
+    pipeline.register_to_config(**{FORCED: False})
+    score = illusionlab.score(PLATE, COLORS, model="unforced", **QUICK)
+    assert score.targets["left"].raw_rgb == pytest.approx(
+        plain_loop(pipeline, "", "latent"), abs=2e-4
+    )
+    assert score.targets != illusionlab.score(PLATE, COLORS, model=saved("sdxl"), **QUICK).targets
+
+
+def test_a_run_from_before_sdxl_took_zeros_is_not_resumed(saved, monkeypatch):
+    settings = {"model": saved("sdxl"), "budget": 1, "finalists": 1, **QUICK}
+    illusionlab.search(PLATE, out="new", **settings)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(hub.Source, "takes_zeros", lambda self, prompt: False)
+        illusionlab.search(PLATE, out="old", **settings)
+    assert len(illusionlab.search(resume="new", budget=2).trials) == 2
+    with pytest.raises(IllusionError, match=r"revision was '\w+', now '\w+\+zeros'"):
+        illusionlab.search(resume="old", budget=2)
+
+
 def test_a_latent_model_searches_an_odd_size_by_latent_distance_and_resumes(saved):
     settings = {
         "model": saved("sd2-v"),
@@ -106,6 +126,7 @@ def test_a_latent_model_searches_an_odd_size_by_latent_distance_and_resumes(save
     latents = [target.latent for target in result.best.targets.values()]
     assert result.best.drift == pytest.approx(np.linalg.norm(np.subtract(*latents)), abs=1e-5)
     assert result.best.control > 0
+    assert result.settings["prediction_type"] == "v_prediction"
     assert illusionlab.search(resume="run", budget=8).trials[:7] == result.trials
 
 
@@ -215,6 +236,47 @@ def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(saved, monkey
     assert sizes == [11, 5, 2, 2, 2, 2, 2, 1]
 
 
+def read_one(reader):
+    return reader.read(STIMULI[:1], [0, 100], ["latent"])[0]["latent", 100].rgb
+
+
+def watch_vae(reader, monkeypatch, most=64):
+    """Returns the widths that the VAE's encoder gets. Past `most` it runs out of memory."""
+    widths, forward = [], reader.model.vae.encoder.forward
+
+    def encode(images):
+        widths.append(images.shape[-1])
+        if widths[-1] > most:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return forward(images)
+
+    monkeypatch.setattr(reader.model.vae.encoder, "forward", encode)
+    return widths
+
+
+def test_the_vae_is_tiled_only_where_memory_is_short(saved, monkeypatch, caplog):
+    reader = reader_of(saved("sd1"))
+    widths = watch_vae(reader, monkeypatch)
+    whole = read_one(reader)
+    assert (widths, caplog.text) == ([64], "")
+    monkeypatch.setattr("illusionlab.diffusion.reader.total_memory", lambda device: 500_000)
+    assert read_one(reader) == pytest.approx(whole, abs=0.1)
+    assert max(widths[1:]) == 32
+    assert "works in tiles" in caplog.text
+    run = illusionlab.search(PLATE, model=saved("sd1"), budget=1, finalists=1, **QUICK)
+    assert run.settings["tiled"]
+
+
+def test_the_vae_is_tiled_when_one_image_does_not_fit_and_then_it_is_an_error(saved, monkeypatch):
+    reader = reader_of(saved("sd1"))
+    widths = watch_vae(reader, monkeypatch, most=32)
+    assert np.isfinite(read_one(reader)).all()
+    assert widths[:2] == [64, 32]
+    watch_vae(reader, monkeypatch, most=8)
+    with pytest.raises(IllusionError, match="one image of 64 x 64 does not fit"):
+        read_one(reader)
+
+
 def test_the_batch_follows_free_memory(monkeypatch):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (4 << 30, 8 << 30))
     assert devices.images_that_fit(torch.device("cuda"), 100 << 20) == 20
@@ -245,6 +307,34 @@ def test_a_new_model_is_probed_once_for_its_read_out_and_scale(saved, monkeypatc
     )
     assert illusionlab.search(PLATE, **settings).settings == recorded
     assert len(calls) - first == first - len(probe.PANELS) * 4
+
+
+def test_probing_shows_progress_the_first_time_only(saved, monkeypatch, cli):
+    leaning(monkeypatch, lambda state, time: 0.2 * (state - state.mean(dim=(2, 3), keepdim=True)))
+    words = "score", PLATE, *map("=".join, COLORS.items()), "--model", saved("ddpm"), "--steps", 3
+    first, second = (cli(*words).stderr for _ in range(2))
+    assert "Note: probing" in first
+    assert "0/8" in first
+    assert "robing" not in second
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [({}, "weights may be damaged"), ({"gain": 1, "precision": "bf16"}, "try --precision fp32")],
+)
+def test_a_model_that_gives_nan_is_reported_as_that(saved, monkeypatch, settings, advice):
+    leaning(monkeypatch, lambda state, time: state * torch.nan)
+    with pytest.raises(IllusionError, match=f"the model gives NaN .*{advice}"):
+        illusionlab.search(PLATE, model=saved("ddpm"), steps=3, **settings)
+
+
+def test_nan_for_some_colors_fails_those_palettes_but_stops_a_probe(saved, monkeypatch, caplog):
+    leaning(monkeypatch, lambda state, time: state * (torch.nan if state[0, 0].min() < -0.5 else 0))
+    trials = illusionlab.search(PLATE, model=saved("ddpm"), budget=8, **QUICK).trials
+    assert {bool(trial.score) for trial in trials} == {True, False}
+    assert "NaN for some palettes" in caplog.text
+    with pytest.raises(IllusionError, match="the model gives NaN"):
+        illusionlab.search(PLATE, model=saved("ddpm"), steps=3)
 
 
 def test_a_model_that_sees_no_illusion_stops_the_search(saved, monkeypatch):

@@ -1,7 +1,11 @@
 """Where a model runs, in what precision, and how many images fit there."""
 
+import logging
+
+import psutil
 import torch
 
+from illusionlab.diffusion import selftest
 from illusionlab.errors import IllusionError
 
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
@@ -9,7 +13,25 @@ MAX_BATCH = 1024
 _MPS_MEMORY = 2 << 30
 
 
-def choose_device(name: str | None) -> torch.device:
+def choose_device(name: str | None, precision: str | None = None) -> torch.device:
+    """A GPU must first agree with the CPU. If it does not, only one that was named is an error."""
+    device, named = _find(name), name not in (None, "auto")
+    if device.type == "cpu":
+        return device
+    precision = precision or default_precision(device)
+    if not (fault := selftest.fault(device, DTYPES[precision], retry=named)):
+        return device
+    problem = f"device {device} in {precision} {fault}"
+    if named:
+        other = "" if precision == "fp32" else "--precision fp32, "
+        raise IllusionError(f"{problem}; try {other}another build of torch, or --device cpu")
+    logging.getLogger(__name__).warning(
+        "%s, so the CPU is used; --device %s tests it again", problem, device
+    )
+    return torch.device("cpu")
+
+
+def _find(name: str | None) -> torch.device:
     counts = {
         "cuda": torch.cuda.device_count() if torch.cuda.is_available() else 0,
         "mps": int(torch.backends.mps.is_available()),
@@ -26,6 +48,14 @@ def choose_device(name: str | None) -> torch.device:
 
 def default_precision(device: torch.device) -> str:
     return "fp16" if device.type == "cuda" else "fp32"
+
+
+def total_memory(device: torch.device) -> int:
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[1]
+    if device.type == "mps":
+        return torch.mps.recommended_max_memory()
+    return int(psutil.virtual_memory().total)
 
 
 def images_that_fit(device: torch.device, bytes_each: int) -> int:

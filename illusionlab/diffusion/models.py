@@ -3,14 +3,18 @@
 import logging
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from typing import Any
 
 import diffusers
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 
 from illusionlab.diffusion.hub import Source
+from illusionlab.diffusion.layout import prediction_type
+from illusionlab.diffusion.tf32 import no_tf32
 from illusionlab.errors import IllusionError
 
 _SCHEDULE = {
@@ -23,6 +27,14 @@ _SCHEDULE = {
 }
 _ACTIVATIONS = 40
 """About how many first-level feature maps a U-Net holds at its peak. Too few only costs a retry."""
+_VAE_ACTIVATIONS = 6
+"""The same for a VAE: SDXL's peaks at 3 GiB for 1024 pixels."""
+
+
+def out_of_memory(error: Exception) -> bool:
+    """Only CUDA has an exception class for this."""
+    signs = "out of memory", "can't allocate memory", "not enough memory", "Invalid buffer size"
+    return any(sign in str(error) for sign in signs)
 
 
 class Model:
@@ -38,7 +50,7 @@ class Model:
         self.unet = unet.eval().requires_grad_(False).to(memory_format=torch.channels_last)
         self.device: torch.device = unet.device
         self.vae, self._dtype = vae, unet.dtype
-        self._prediction = scheduler.get("prediction_type", "epsilon")
+        self._prediction = prediction_type(scheduler)
         schedule = diffusers.DDIMScheduler.from_config(
             {k: scheduler[k] for k in _SCHEDULE & {*scheduler}}
         )
@@ -55,6 +67,26 @@ class Model:
         self.resolution: int = self.shrink * (size if isinstance(size, int) else min(size))
         if vae:
             vae.eval().requires_grad_(False).enable_slicing()
+            # diffusers' own tile is as large as the model's image, which would save nothing.
+            vae.tile_latent_min_size = max(self.resolution // self.shrink // 8, 1) * 4
+            vae.tile_sample_min_size = vae.tile_latent_min_size * self.shrink
+
+    def exact(self) -> AbstractContextManager[None]:
+        """Within this, fp32 means fp32."""
+        on_cuda = self.device.type == "cuda"
+        return no_tf32() if on_cuda and self._dtype == torch.float32 else nullcontext()
+
+    def not_a_number(self) -> IllusionError:
+        advice = "its weights may be damaged"
+        if self._dtype != torch.float32:
+            advice = f"try --precision fp32, or else {advice}"
+        dtype = str(self._dtype).removeprefix("torch.")
+        return IllusionError(f"the model gives NaN in {dtype} on {self.device}; {advice}")
+
+    def bytes_untiled(self, pixels: int) -> int:
+        """The weights, and the VAE at work on one whole image."""
+        weights = sum(p.nbytes for network in (self.unet, self.vae) for p in network.parameters())
+        return int(weights + _VAE_ACTIVATIONS * pixels * self.vae.config.block_out_channels[0] * 4)
 
     def bytes_per_image(self, pixels: int) -> int:
         cells = pixels // self.shrink**2
@@ -123,9 +155,9 @@ def load(source: Source, prompt: str, device: torch.device, dtype: torch.dtype) 
             unet = diffusers.UNet2DModel.from_pretrained(folder, dtype=dtype, **options)
             return Model(unet.to(device), source.scheduler())
         return _load_latent(source, prompt, device, dtype, options)
-    except torch.OutOfMemoryError:
-        raise IllusionError(f"{source.name} does not fit in the memory of {device}") from None
-    except (OSError, ValueError, NotImplementedError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        if out_of_memory(error):
+            raise IllusionError(f"{source.name} does not fit in the memory of {device}") from None
         raise IllusionError(f"cannot load model {source.name}: {error}") from error
     finally:
         logger.setLevel(level)
@@ -153,5 +185,7 @@ def _load_latent(
         embedded = pipeline.encode_prompt(
             prompt, device="cpu", num_images_per_prompt=1, do_classifier_free_guidance=False
         )
+    if source.takes_zeros(prompt):
+        embedded = [None if each is None else torch.zeros_like(each) for each in embedded]
     text = embedded[0], embedded[2] if source.kind == "sdxl" else None
     return Model(pipeline.unet.to(device), source.scheduler(), pipeline.vae.to(device), text)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from illusionlab.calibration import Calibration
 from illusionlab.diffusion import hub, models
@@ -20,21 +19,18 @@ CALIBRATION = Calibration(knee=6.2, sideways=0.11, fade=20.0, capped=True)
 
 class DiffusionObserver(Observer):
     def __init__(self, viewing: Viewing, overview: bool, accelerate: bool) -> None:
-        device = choose_device(viewing.device)
+        device = choose_device(viewing.device, viewing.precision)
         precision = viewing.precision or default_precision(device)
-        source = hub.locate(viewing.model)
+        source = hub.locate(viewing.model, half=precision == "fp16")
         model = models.load(source, viewing.prompt, device, DTYPES[precision])
         if viewing.depth >= len(model.alphas):
             raise IllusionError(f"depth must be below {len(model.alphas)}, not {viewing.depth}")
         self._reader, self._depth = Reader(model, overview, accelerate), viewing.depth
         self._times = timesteps(viewing.depth, viewing.steps)
         self._readout: str = viewing.readout or "latent"
-        record: dict[str, Any] = {
-            "model": source.name,
-            "revision": source.revision,
-            "precision": precision,
-            "prompt": viewing.prompt,
-        }
+        record = source.record(viewing.prompt) | {"precision": precision}
+        if model.vae:
+            record["tiled"] = self._reader.tiles(model.resolution**2)
         calibration = CALIBRATION
         if viewing.gain is None and source.revision != hub.DEFAULT_REVISION:
             outcome = probe(self._reader, self._times, record, viewing.readout)

@@ -1,21 +1,17 @@
 """Tries a model on a few fixed panels, to learn which read-out to take and how to scale it."""
 
-import hashlib
-import json
-import os
+import logging
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
+from huggingface_hub.utils.tqdm import tqdm
 
 from illusionlab.color import from_hex, to_lab
-from illusionlab.diffusion.reader import Reader
+from illusionlab.diffusion import cache
+from illusionlab.diffusion.reader import Reader, all_finite
 from illusionlab.drawing.stimulus import Stimulus, square_panel
 from illusionlab.errors import IllusionError
-from illusionlab.files import read_record, write_record
 
 PANELS = (
     ("#808080", "#333333"),
@@ -38,7 +34,13 @@ def measure(reader: Reader, times: Sequence[int]) -> dict[str, dict[str, float]]
     """For each read-out, the share of patches that move away from their grounds, and how far."""
     colors = np.array([[from_hex(ground), from_hex(patch)] for patch, ground in PANELS])
     ground, patch = to_lab(colors / 255).transpose(1, 0, 2)
-    readings = reader.read([Stimulus(square_panel(), pair) for pair in colors], times, READOUTS)
+    stimuli, readings = [Stimulus(square_panel(), pair) for pair in colors], []
+    with tqdm(total=len(stimuli), desc="Probing", unit="panel", leave=False) as bar:
+        for start in range(0, len(stimuli), reader.batch):
+            readings += reader.read(stimuli[start : start + reader.batch], times, READOUTS)
+            bar.update(len(readings) - start)
+    if not all(map(all_finite, readings)):
+        raise reader.model.not_a_number()
     outcome = {}
     for readout in READOUTS:
         shift = to_lab(np.array([found[readout, times[-1]].rgb[0] for found in readings])) - patch
@@ -54,15 +56,13 @@ def probe(
     reader: Reader, times: Sequence[int], identity: Mapping[str, Any], readout: str | None
 ) -> dict[str, Any]:
     """The measurements, the `readout` to take unless one is given, and its `scale`."""
-    folder = Path(os.environ.get("ILLUSIONLAB_CACHE") or platformdirs.user_cache_dir("illusionlab"))
-    key = hashlib.sha256(json.dumps([identity, times, PANELS], sort_keys=True).encode())
-    path = folder / "probes" / f"{key.hexdigest()[:24]}.json"
-    try:
-        outcome = read_record(path)["outcome"]
-    except IllusionError:
+    subject = identity, times, PANELS
+    if not (outcome := cache.recall("probes", subject)):
+        logging.getLogger(__name__).warning(
+            "probing %s on %d panels, once for these settings", identity["model"], len(PANELS)
+        )
         outcome = measure(reader, times)
-        with suppress(IllusionError):  # Without a cache it is only measured again.
-            write_record(path, {"for": identity, "outcome": outcome})
+        cache.remember("probes", subject, outcome)
     chosen = readout or max(READOUTS, key=lambda name: outcome[name]["away"])
     if not (readout or outcome[chosen]["away"] >= MOSTLY) or not outcome[chosen]["shift"] > 1e-3:
         shares = " and ".join(f"{name} {outcome[name]['away']:.0%}" for name in READOUTS)

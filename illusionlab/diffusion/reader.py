@@ -1,5 +1,6 @@
 """Inverts stimuli in batches, and reads their targets."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -12,14 +13,17 @@ from torch import Tensor
 from torch.nn.functional import avg_pool2d, max_pool2d, pad
 
 from illusionlab.diffusion.accelerate import Accelerated
-from illusionlab.diffusion.devices import images_that_fit
+from illusionlab.diffusion.devices import images_that_fit, total_memory
 from illusionlab.diffusion.inversion import clean_image, invert
-from illusionlab.diffusion.models import Model
-from illusionlab.drawing.stimulus import Stimulus
+from illusionlab.diffusion.models import Model, out_of_memory
+from illusionlab.drawing.stimulus import Stimulus, square_panel
 from illusionlab.errors import IllusionError
 from illusionlab.observer import Reading, Readings
 
 _SMALL_MODEL = 64
+_USABLE = 0.8
+"""The share of a device's memory that is not taken by the driver, the desktop and the allocator."""
+_GRAYS = np.array([[0x60] * 3, [0x80] * 3], dtype=np.uint8)
 
 
 class Reader:
@@ -27,10 +31,12 @@ class Reader:
         self.model, self._overview = model, overview
         self._network = Accelerated(model.network) if accelerate else model.network
         self._limits: dict[int, int] = {}
+        self._tiled: set[int] = set()
         # On the CPU each image is inverted alone, which makes its reading independent of its batch.
         # A small model takes a thread per image, and so is independent of the core count too.
         self._on_cpu = model.device.type == "cpu"
-        self._threaded = self._on_cpu and model.resolution <= _SMALL_MODEL and not accelerate
+        small = model.resolution <= _SMALL_MODEL and not model.vae
+        self._threaded = self._on_cpu and small and not accelerate
         self.batch = torch.get_num_threads() if self._threaded else self._limit(model.resolution**2)
 
     def read(
@@ -41,6 +47,36 @@ class Reader:
         every_step: bool = False,
     ) -> list[Readings]:
         """Each stimulus's read-outs at the last of `times`, or at all of them."""
+        found = self._read(stimuli, times, readouts, every_step)
+        if not all(map(all_finite, found)):
+            # One palette may overflow and fail alone. If plain grays do too, the model is at fault.
+            if not all_finite(self._read([Stimulus(square_panel(), _GRAYS)], times, readouts)[0]):
+                raise self.model.not_a_number()
+            logging.getLogger(__name__).warning("the model gives NaN for some palettes")
+        return found
+
+    def tiles(self, pixels: int) -> bool:
+        """By total memory, not free memory, so that one machine reads alike from run to run."""
+        model = self.model
+        if model.vae and model.bytes_untiled(pixels) > _USABLE * total_memory(model.device):
+            self._tile(pixels)
+        return pixels in self._tiled
+
+    def _tile(self, pixels: int) -> None:
+        if pixels not in self._tiled:
+            self._tiled.add(pixels)
+            logging.getLogger(__name__).warning(
+                "memory is short on %s, so the VAE works in tiles, which changes its readings",
+                self.model.device,
+            )
+
+    def _read(
+        self,
+        stimuli: Sequence[Stimulus],
+        times: Sequence[int],
+        readouts: Sequence[str],
+        every_step: bool = False,
+    ) -> list[Readings]:
         run = partial(self._invert, times=times, readouts=readouts, every_step=every_step)
         if self._threaded:
             return _thread_each(run, stimuli)
@@ -50,20 +86,27 @@ class Reader:
             groups[(*shape, stimulus.geometry.targets)].append(index)
         results: dict[int, Readings] = {}
         for (height, width, _), waiting in groups.items():
+            pixels = height * width
             while waiting:
-                chunk = waiting[: self._limit(height * width)]
+                chunk = waiting[: self._limit(pixels)]
+                if vae := self.model.vae:
+                    vae.use_tiling = self.tiles(pixels)
                 try:
-                    results |= zip(chunk, run([stimuli[index] for index in chunk]), strict=True)
+                    with self.model.exact():
+                        found = run([stimuli[index] for index in chunk])
+                    results |= zip(chunk, found, strict=True)
                     waiting = waiting[len(chunk) :]
                 except RuntimeError as error:
-                    # MPS has no exception class for this.
-                    if "out of memory" not in str(error):
+                    if not out_of_memory(error):
                         raise
-                    if len(chunk) == 1:
+                    if len(chunk) > 1:
+                        self._limits[pixels] = len(chunk) // 2
+                    elif vae and not vae.use_tiling:
+                        self._tile(pixels)
+                    else:
                         raise IllusionError(
                             f"one image of {width} x {height} does not fit in {self.model.device}"
                         ) from None
-                    self._limits[height * width] = len(chunk) // 2
         return [results[index] for index in range(len(stimuli))]
 
     def _limit(self, pixels: int) -> int:
@@ -136,6 +179,10 @@ class Reader:
         end = invert(predict, start, times, model.alphas, read_out if every_step else None)
         read_out(times[-1], end, None)
         return found
+
+
+def all_finite(readings: Readings) -> bool:
+    return all(np.isfinite(reading.rgb).all() for reading in readings.values())
 
 
 def _resample(pictures: Tensor, size: Sequence[int]) -> Tensor:

@@ -1,0 +1,32 @@
+"""Remembers what is slow to measure, in the user's cache folder."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from illusionlab.errors import IllusionError
+from illusionlab.files import read_record, write_record
+
+
+def recall(topic: str, subject: object) -> dict[str, Any] | None:
+    try:
+        outcome = read_record(_path(topic, subject)).get("outcome")
+    except IllusionError:
+        return None
+    return outcome if isinstance(outcome, dict) else None
+
+
+def remember(topic: str, subject: object, outcome: dict[str, Any]) -> None:
+    with suppress(IllusionError):  # Without a cache it is only measured again.
+        write_record(_path(topic, subject), {"for": subject, "outcome": outcome})
+
+
+def _path(topic: str, subject: object) -> Path:
+    folder = Path(os.environ.get("ILLUSIONLAB_CACHE") or platformdirs.user_cache_dir("illusionlab"))
+    key = hashlib.sha256(json.dumps(subject, sort_keys=True).encode())
+    return folder / topic / f"{key.hexdigest()[:24]}.json"
