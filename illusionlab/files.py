@@ -2,7 +2,10 @@
 
 import json
 import os
-from collections.abc import Mapping
+import tempfile
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,7 +14,6 @@ from illusionlab.results import FORMAT
 
 PathLike: TypeAlias = str | os.PathLike[str]
 MEGABYTE = 1 << 20
-_MARK = b"illusionlab"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -63,30 +65,68 @@ def check_format(data: object, path: Path) -> None:
         raise IllusionError(f"{path} has format {data['format']}; upgrade illusionlab to read it")
 
 
+def encode_record(data: Mapping[str, Any]) -> str:
+    return json.dumps({"format": FORMAT, **data}, indent=1, default=str) + "\n"
+
+
 def write_record(path: Path, data: Mapping[str, Any]) -> None:
-    write_whole(path, json.dumps({"format": FORMAT, **data}, indent=1, default=str) + "\n")
+    write_whole(path, encode_record(data))
 
 
-def check_replaceable(path: Path, mark: bytes = _MARK) -> None:
-    """An earlier export, which holds the mark, may be replaced, but never someone's own file."""
-    if path.is_file() and (old := read_bytes(path, 1024 * MEGABYTE)) and mark not in old:
-        raise IllusionError(f"{path} exists, and illusionlab did not write it; choose another name")
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("ILLUSIONLAB_CACHE") or platformdirs.user_cache_dir("illusionlab"))
 
 
-def write_export(path: Path, content: str | bytes, mark: bytes = _MARK) -> None:
-    check_replaceable(path, mark)
-    write_whole(path, content)
+@contextmanager
+def explaining_os_errors() -> Iterator[None]:
+    """Around each command, since any look at a path can fail: on a name too long, for one."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise IllusionError(f"cannot use {error.filename}: {error.strerror}") from error
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise IllusionError(f"cannot write {path}: {error.strerror}") from error
+
+
+def check_writable(path: Path) -> None:
+    """Rehearse a write, so that long work is not lost to a bad name. It leaves nothing behind."""
+    with _writing(path):
+        missing = [folder for folder in path.parents if not folder.exists()]
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.is_dir():
+                raise IllusionError(f"cannot write {path}: it is a folder")
+            tempfile.TemporaryFile(dir=path.parent).close()
+        finally:
+            for folder in missing:
+                with suppress(OSError):
+                    folder.rmdir()
+
+
+def check_new(path: Path, force: bool = False) -> None:
+    """For a file that holds work of its own, which only `force` may replace."""
+    check_writable(path)
+    if path.exists() and not force:
+        raise IllusionError(f"{path} exists; choose another name, or give --force to replace it")
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace the file at once, so that a crash or a full disk leaves the old one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    with _writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.write_bytes(content.encode() if isinstance(content, str) else content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise IllusionError(f"cannot write {path}: {error.strerror}") from None

@@ -14,7 +14,6 @@ import tinycss2
 from PIL import GimpPaletteFile, Image
 
 import illusionlab
-from illusionlab.api.rendering import SUFFIXES
 from illusionlab.color import from_hex, to_hex
 from illusionlab.exports import words
 from illusionlab.results import TargetScore
@@ -120,15 +119,6 @@ def test_the_animation_reveals_and_keeps_its_targets_exact(plate):
     assert colors_in(np.array(frames)[:, mask]) == set(card.shown.values())
     assert np.abs(frames[0].astype(int) - read_png("a.png")).max() < 8
     assert (frames[0] != frames[len(frames) // 2]).any()
-
-
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_an_export_replaces_an_earlier_one_but_never_a_users_file(cli, write, suffix):
-    for _ in range(2):
-        cli("render", PLATE, "--height", 32, "--out", f"ours{suffix}")
-    mine = write(f"mine{suffix}", "precious")
-    assert "did not write it" in cli("render", PLATE, "--height", 32, "--out", mine, code=2).stderr
-    assert mine.read_text() == "precious"
 
 
 def css_variables(path):

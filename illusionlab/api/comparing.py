@@ -27,13 +27,14 @@ from illusionlab.engine.settings import (
 )
 from illusionlab.engine.viewer import Progress
 from illusionlab.errors import IllusionError
-from illusionlab.files import PathLike, write_record
+from illusionlab.files import PathLike, explaining_os_errors, write_record
 
 _FAIR = {"start": "none", "rough": 0}
 """No optimizer gets a head start or cheaper trials, so equal budgets are equal model work."""
 _PER_RUN = {"optimizer", "optimizer_options", "seed", "finalists", "rough_steps", "capacity"}
 
 
+@explaining_os_errors()
 def compare(
     plates: PlateLike | Sequence[PlateLike] = (),
     optimizers: str | Sequence[str] | None = None,

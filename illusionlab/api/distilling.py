@@ -16,7 +16,7 @@ from illusionlab.drawing.stimulus import Geometry, Stimulus
 from illusionlab.engine.settings import build
 from illusionlab.engine.viewer import Progress, Viewer
 from illusionlab.errors import IllusionError
-from illusionlab.files import PathLike
+from illusionlab.files import PathLike, check_new, explaining_os_errors
 from illusionlab.observer import Viewing
 from illusionlab.space import Bounds, Space
 
@@ -24,6 +24,7 @@ MIN_SAMPLES, MAX_SAMPLES = 20, 1_000_000
 _TASKS = 50
 
 
+@explaining_os_errors()
 def distill(
     plate: PlateLike,
     out: PathLike,
@@ -33,6 +34,7 @@ def distill(
     plate_options: Mapping[str, Any] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    force: bool = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Distilled:
@@ -40,8 +42,7 @@ def distill(
     path, viewing = Path(out), build(Viewing, settings)
     if path.suffix.lower() != ".npz":
         raise IllusionError(f"end the name {path} in .npz")
-    if path.exists():
-        raise IllusionError(f"{path} exists; choose another name")
+    check_new(path, force)
     if not MIN_SAMPLES <= samples <= MAX_SAMPLES or seed < 0:
         raise IllusionError(
             f"samples must be from {MIN_SAMPLES} to {MAX_SAMPLES:,}, and seed 0 or more"

@@ -12,7 +12,8 @@ from illusionlab.engine.settings import build
 from illusionlab.engine.viewer import Progress, Viewer
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import plots
-from illusionlab.files import PathLike, write_export
+from illusionlab.exports.seals import write_exports
+from illusionlab.files import PathLike, check_new, explaining_os_errors
 from illusionlab.human import predict, report
 from illusionlab.human.datasets import Choices, Dataset, Matches, read_all
 from illusionlab.human.report import Agreement, Report
@@ -61,17 +62,19 @@ def _baselines(viewer: Viewer, data: Dataset) -> list[Agreement]:
     return [_agreement(data, name, rule.read, rule.calibration) for name, rule in rules.items()]
 
 
+@explaining_os_errors()
 def validate(
     data: PathLike,
     *,
     plot: PathLike | None = None,
     cells: Sequence[int] = (),
+    force: bool = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Report:
     """Score an observer, beside the simple ones, against the people in a file or a folder."""
     if plot:
-        plots.check_name(Path(plot))
+        plots.check_name(Path(plot), force)
     viewer, datasets, notes = _open(data, cells or (2, 3, 4), settings)
     name, read, calibration = (
         viewer.viewing.observer,
@@ -96,21 +99,22 @@ def validate(
         raise IllusionError(notes[-1])
     outcome = Report(tuple(rows), viewer.record, tuple(notes))
     if plot:
-        plots.save(outcome.figure(), Path(plot))
+        plots.save(outcome.figure(), Path(plot), force)
     return outcome
 
 
+@explaining_os_errors()
 def calibrate(
     data: PathLike,
     out: PathLike,
     *,
     fit: Sequence[str] = (),
+    force: bool = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Report:
     """Fit the calibration to people's matches, and save it for `calibration=`."""
-    if Path(out).exists():
-        raise IllusionError(f"{out} exists; choose another name")
+    check_new(Path(out), force)
     for name in fit:
         if name not in predict.RANGES:
             raise unknown("number", name, predict.RANGES)
@@ -144,8 +148,11 @@ def calibrate(
     return Report(tuple(rows), viewer.record | {"calibrated": asdict(fitted)}, tuple(notes))
 
 
-def study(run: PathLike, out: PathLike | None = None) -> Path:
+@explaining_os_errors()
+def study(run: PathLike, out: PathLike | None = None, *, force: bool = False) -> Path:
     """Write a page that takes a person's matches for a run's palettes, and saves them as CSV."""
     path = Path(out or Path(run) / "study.html")
-    write_export(path, study_page(read_result(Path(run))))
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise IllusionError(f"end the name {path} in .html")
+    write_exports({path: study_page(read_result(Path(run)))}, force)
     return path

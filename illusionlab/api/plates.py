@@ -12,7 +12,7 @@ from illusionlab.drawing import snapshot
 from illusionlab.drawing.plate import Palette, Plate
 from illusionlab.drawing.slots import Choice, Fixed
 from illusionlab.errors import IllusionError
-from illusionlab.files import PathLike, write_whole
+from illusionlab.files import PathLike, check_new, explaining_os_errors, write_whole
 from illusionlab.registry import KINDS, Entry, Registry
 
 PlateLike: TypeAlias = Plate | PathLike
@@ -25,6 +25,7 @@ def is_file_name(plate: PathLike) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") or len(path.parts) > 1
 
 
+@explaining_os_errors()
 def load_plate(
     plate: PlateLike,
     *,
@@ -118,11 +119,11 @@ def _make(
     )
 
 
-def new(out: PathLike) -> Path:
+@explaining_os_errors()
+def new(out: PathLike, *, force: bool = False) -> Path:
     """Write a commented starter plate."""
     path = Path(out) if Path(out).suffix.lower() in (".yaml", ".yml") else Path(f"{out}.yaml")
-    if path.exists():
-        raise IllusionError(f"{path} exists; choose another name")
+    check_new(path, force)
     write_whole(path, (files("illusionlab.inputs") / "starter.yaml").read_bytes())
     return path
 

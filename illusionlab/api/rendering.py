@@ -1,5 +1,6 @@
 """`render` and `gallery`: plates as files, without a model."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -14,11 +15,13 @@ from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import png, swatches
 from illusionlab.exports.card import Card, View
 from illusionlab.exports.pages import Exhibit, exhibition
+from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.svg import svg
-from illusionlab.files import PathLike, write_export, write_record
+from illusionlab.files import PathLike, encode_record, explaining_os_errors
 from illusionlab.registry import Registry
 from illusionlab.results import FORMAT, Result
 
+_log = logging.getLogger(__name__)
 SUFFIXES = ".png", ".svg", ".pdf", ".html", ".gif", ".css", ".gpl", ".ase"
 
 
@@ -28,6 +31,7 @@ def _as_result(source: PlateLike | Result) -> Result | None:
     return source if isinstance(source, Result) else None
 
 
+@explaining_os_errors()
 def render(
     plate: PlateLike | Result,
     colors: Palette | None = None,
@@ -40,6 +44,7 @@ def render(
     height: int | None = None,
     masks: bool = False,
     paper: str = "a4",
+    force: bool = False,
 ) -> Card:
     """Draw a plate in these colors, or in a found palette: a run's, or one that ships with it.
 
@@ -56,24 +61,24 @@ def render(
     path = Path(out)
     if masks and path.suffix.lower() != ".png":
         raise IllusionError("masks go with a .png")
+    check_destination(path, force)
+    files: dict[Path, str | bytes] = {}
     match path.suffix.lower():
         case ".png":
-            _write_png(path, card, view, width, height, masks, plate_options)
+            files = _png_files(path, card, view, width, height, masks, plate_options)
         case ".svg":
-            write_export(path, svg(card.artwork(view), card.plate.description or card.plate.name))
+            files[path] = svg(card.artwork(view), card.plate.description or card.plate.name)
         case ".gif":
-            write_export(path, png.gif(*card.showpiece(), width, height))
+            files[path] = png.gif(*card.showpiece(), width, height)
         case ".pdf":
-            write_export(path, _worksheet([card], paper))
+            files[path] = _worksheet([card], paper)
         case ".html":
-            write_export(path, exhibition(card.plate.name, [replace(exhibit, cards=[card])]))
-        case ".ase":
-            # The format has no comments, so an earlier export is known by its first swatch's name.
-            write_export(path, swatches.ase(card), next(iter(card.colors)).encode("utf-16-be"))
-        case ".css" | ".gpl" as suffix:
-            write_export(path, getattr(swatches, suffix[1:])(card))
+            files[path] = exhibition(card.plate.name, [replace(exhibit, cards=[card])])
+        case ".css" | ".gpl" | ".ase" as suffix:
+            files[path] = getattr(swatches, suffix[1:])(card)
         case _:
             raise IllusionError(f"cannot tell the format of {path}; end it in {' '.join(SUFFIXES)}")
+    write_exports(files, force)
     return card
 
 
@@ -97,7 +102,7 @@ def _exhibit(
     return library.exhibit_of(plate, [Card.of(plate, colors)], {})
 
 
-def _write_png(
+def _png_files(
     path: Path,
     card: Card,
     view: View,
@@ -105,7 +110,7 @@ def _write_png(
     height: int | None,
     masks: bool,
     options: Mapping[str, Any] | None,
-) -> None:
+) -> dict[Path, str | bytes]:
     targets = card.plate.targets if masks else ()
     pixels, mask = png.draw(card.artwork(view), width, height, targets)
     record = {
@@ -117,12 +122,13 @@ def _write_png(
         "colors": card.colors,
         "shown": card.shown,
     }
-    write_export(path, png.encode(pixels, record))
+    files: dict[Path, str | bytes] = {path: png.encode(pixels, record)}
     if masks:
-        write_export(path.with_name(f"{path.stem}-mask.png"), png.encode(mask))
+        files[path.with_name(f"{path.stem}-mask.png")] = png.encode(mask)
         record |= {"size": pixels.shape[1::-1], "mask_levels": png.mask_levels(targets)}
         record |= {"score": card.score and card.score.to_json(), "settings": dict(card.provenance)}
-        write_record(path.with_name(f"{path.stem}-record.json"), record)
+        files[path.with_name(f"{path.stem}-record.json")] = encode_record(record)
+    return files
 
 
 def _worksheet(cards: Sequence[Card], paper: str) -> bytes:
@@ -131,13 +137,19 @@ def _worksheet(cards: Sequence[Card], paper: str) -> bytes:
     return worksheet(cards, paper)
 
 
+@explaining_os_errors()
 def gallery(
-    plates: Sequence[PlateLike | Result] = (), out: PathLike = "gallery.html", *, paper: str = "a4"
+    plates: Sequence[PlateLike | Result] = (),
+    out: PathLike = "gallery.html",
+    *,
+    paper: str = "a4",
+    force: bool = False,
 ) -> Path:
     """One page (.html) or a worksheet (.pdf) of these plates and runs, or of every plate."""
     path = Path(out)
     if path.suffix.lower() not in (".html", ".pdf"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")
+    check_destination(path, force)
     exhibits = []
     for source in [plates] if isinstance(plates, str | Path) else plates:
         if result := _as_result(source):
@@ -150,11 +162,15 @@ def gallery(
         try:
             exhibits.append(_found_or_not(name))
         except IllusionError as error:  # One plugin's broken plate must not cost the others.
-            problems.append(f"{name} is left out: {error}")
+            _log.warning("%s is left out: %s", name, error)
+            _log.debug("This is where.", exc_info=True)
+            # The error may name folders, which the page must not.
+            problems.append(f"{name} is left out, since it could not be loaded.")
     if path.suffix.lower() == ".pdf":
-        write_export(path, _worksheet([exhibit.cards[0] for exhibit in exhibits], paper))
+        write_exports({path: _worksheet([exhibit.cards[0] for exhibit in exhibits], paper)}, force)
     else:
-        write_export(path, exhibition("A gallery of color illusions", exhibits, True, problems))
+        page = exhibition("A gallery of color illusions", exhibits, True, problems)
+        write_exports({path: page}, force)
     return path
 
 

@@ -18,7 +18,7 @@ from illusionlab.engine.settings import Scoring, build
 from illusionlab.engine.viewer import Progress
 from illusionlab.errors import IllusionError
 from illusionlab.exports import words
-from illusionlab.files import PathLike
+from illusionlab.files import PathLike, explaining_os_errors
 from illusionlab.inputs.images import PICTURE_SUFFIXES
 from illusionlab.inputs.tables import read_palettes
 from illusionlab.registry import Registry
@@ -35,6 +35,7 @@ def score(
 def score(
     plate: PlateLike, *, palettes: PathLike | Sequence[Palette], **options: Any
 ) -> list[Score | Failure]: ...
+@explaining_os_errors()
 def score(
     plate: PlateLike,
     colors: Palette | None = None,
@@ -44,6 +45,7 @@ def score(
     mask: PathLike | None = None,
     size: int | None = None,
     plot: PathLike | None = None,
+    force: bool = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Score | list[Score | Failure]:
@@ -57,7 +59,7 @@ def score(
     if plot:
         from illusionlab.exports import plots
 
-        plots.check_name(Path(plot))
+        plots.check_name(Path(plot), force)
     if not isinstance(plate, Plate) and (mask or Path(plate).suffix.lower() in PICTURE_SUFFIXES):
         if not mask or colors or palettes is not None:
             raise IllusionError("an image is scored with a --mask of its targets, and no colors")
@@ -75,7 +77,9 @@ def score(
         scored = scorer.with_control(_succeeded(outcomes[0]))
         viewer, stimuli = scorer.viewer, scorer.stimuli(batch)
     if plot:
-        plots.save(plots.trace(list(scored.targets), viewer.observer.trace(stimuli)), Path(plot))
+        plots.save(
+            plots.trace(list(scored.targets), viewer.observer.trace(stimuli)), Path(plot), force
+        )
     return scored
 
 
@@ -120,6 +124,7 @@ class DriftMap:
         return self.png
 
 
+@explaining_os_errors()
 def explain(
     plate: PlateLike,
     colors: Palette,
@@ -128,6 +133,7 @@ def explain(
     slot: str | None = None,
     chroma: float = 40,
     plate_options: Mapping[str, Any] | None = None,
+    force: bool = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> DriftMap:
@@ -135,7 +141,7 @@ def explain(
     from illusionlab.exports import plots
 
     if out:
-        plots.check_name(Path(out))
+        plots.check_name(Path(out), force)
     if not 0 < chroma < 200:
         raise IllusionError(f"chroma must be between 0 and 200, not {chroma:g}")
     loaded = load_plate(plate, plate_options=plate_options, fix=colors)
@@ -169,5 +175,5 @@ def explain(
     rows = tuple(tuple(scores[i : i + len(_HUES)]) for i in range(0, len(scores), len(_HUES)))
     figure = plots.drift_map(rows, _LIGHTNESSES, _HUES, slot, target)
     if out:
-        plots.save(figure, Path(out))
+        plots.save(figure, Path(out), force)
     return DriftMap(slot, _LIGHTNESSES, _HUES, rows, sentences, plots.encode(figure))

@@ -16,7 +16,8 @@ from illusionlab.engine.settings import Settings, build, refuse_changes, refuse_
 from illusionlab.errors import IllusionError
 from illusionlab.exports.pages import exhibition
 from illusionlab.exports.png import png
-from illusionlab.files import PathLike, write_record, write_whole
+from illusionlab.exports.seals import renew_exports
+from illusionlab.files import PathLike, explaining_os_errors, write_record
 from illusionlab.registry import Registry
 from illusionlab.results import Result, Trial
 
@@ -31,6 +32,7 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
+@explaining_os_errors()
 def search(
     plate: PlateLike | None = None,
     *,
@@ -151,11 +153,12 @@ def _conclude(
     if path:
         exhibit = library.of_result(result)
         write_record(path / folder.RESULT, result.to_json())
-        write_whole(path / "best.png", png(exhibit.cards[0].showpiece()[0]))
-        write_whole(path / "index.html", exhibition(plate.name, [exhibit]))
+        picture, page = png(exhibit.cards[0].showpiece()[0]), exhibition(plate.name, [exhibit])
+        renew_exports({path / "best.png": picture, path / "index.html": page})
     return result
 
 
+@explaining_os_errors()
 def load(run: PathLike) -> Result:
     """A finished or interrupted search, from its folder."""
     return folder.read_result(Path(run))

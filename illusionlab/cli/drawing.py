@@ -28,6 +28,7 @@ from illusionlab.cli.terminal import print_json, print_table, say
 @click.option("--height", type=int, help="Likewise.  [576]")
 @click.option("--masks", is_flag=True, help="With a PNG, also write its target mask and a record.")
 @options.paper
+@options.force
 def render(**arguments: Any) -> None:
     """Draw a plate. With no colors, it takes a found palette."""
     illusionlab.render(**arguments)
@@ -38,6 +39,7 @@ def render(**arguments: Any) -> None:
 @click.argument("plates", nargs=-1, metavar="[PLATE_OR_RUN]...")
 @click.option("--out", default="gallery.html", metavar="FILE", help=".html or .pdf  [gallery.html]")
 @options.paper
+@options.force
 def gallery(**arguments: Any) -> None:
     """Build one page, or a worksheet, of many plates."""
     say(f"Open {illusionlab.gallery(**arguments)}")
@@ -63,9 +65,10 @@ def list_(as_json: bool) -> None:
 
 @click.command()
 @click.argument("file", default="my-plate.yaml")
-def new(file: str) -> None:
+@options.force
+def new(file: str, force: bool) -> None:
     """Write a commented starter plate."""
-    path = illusionlab.new(file)
+    path = illusionlab.new(file, force=force)
     say(f"Wrote {path}. Edit it, then run: illusionlab search {shlex.quote(str(path))}")
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--plot", metavar="FILE", help="Plot each target's drift against the timestep.")
 @options.scoring
 @options.as_json
+@options.force
 def score(as_json: bool, **arguments: Any) -> None:
     """Measure how far the targets drift in given colors, or in an image."""
     from illusionlab.exports.words import explain
@@ -57,6 +58,7 @@ def score(as_json: bool, **arguments: Any) -> None:
 )
 @options.plate_options
 @options.viewing
+@options.force
 def explain(colors: dict[str, str] | None, **arguments: Any) -> None:
     """Map drift over a ground's hue and lightness, for a given patch."""
     with progress_bar("Mapping") as update:
@@ -93,6 +95,7 @@ def _print_report(report: "Report", as_json: bool) -> None:
 )
 @options.viewing
 @options.as_json
+@options.force
 def validate(as_json: bool, **arguments: Any) -> None:
     """Score an observer against people's judgments, in a file or a folder."""
     with progress_bar("Reading") as update:
@@ -111,6 +114,7 @@ def validate(as_json: bool, **arguments: Any) -> None:
 )
 @options.viewing
 @options.as_json
+@options.force
 def calibrate(as_json: bool, **arguments: Any) -> None:
     """Fit an observer's calibration to people's matches."""
     with progress_bar("Reading") as update:
@@ -121,6 +125,7 @@ def calibrate(as_json: bool, **arguments: Any) -> None:
 @click.command()
 @click.argument("run")
 @click.option("--out", metavar="FILE", help="[study.html in the run's folder]")
-def study(run: str, out: str | None) -> None:
+@options.force
+def study(run: str, out: str | None, force: bool) -> None:
     """Write a page that collects a person's color matches for a run."""
-    say(f"Open {illusionlab.study(run, out)}")
+    say(f"Open {illusionlab.study(run, out, force=force)}")

@@ -1,5 +1,6 @@
 """Options that several commands share. One that is not given reaches the API as None."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 from illusionlab.errors import IllusionError
 
 Decorator = Callable[[Any], Any]
+DEBUG = "illusionlab.debug"
 
 
 def pairs(
@@ -41,8 +43,23 @@ def choice(*values: str) -> click.Choice[str]:
     return click.Choice(values, case_sensitive=False)
 
 
+def _start_debugging(context: click.Context, parameter: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        context.meta[DEBUG] = True
+        logging.getLogger("illusionlab").setLevel(logging.DEBUG)
+
+
+debug = click.option(
+    "--debug",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_start_debugging,
+    help="Show the traceback of any failure.",
+)
 colors = click.argument("colors", nargs=-1, metavar="[SLOT=COLOR]...", callback=pairs)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+force = click.option("--force", is_flag=True, help="Replace a file that is in the way.")
 paper = click.option("--paper", type=choice("a4", "letter"), default="a4", help="For a PDF.  [a4]")
 plate_options = assignments("--with", "plate_options", "An option of the plate's generator.")
 

@@ -154,6 +154,7 @@ def compare(
 @options.plate_options
 @options.cluster
 @options.viewing
+@options.force
 def distill(plate: str, out: str | None, **settings: Any) -> None:
     """Fit a small, fast imitation of an observer on one plate."""
     out = out or f"{Path(plate).stem}.npz"

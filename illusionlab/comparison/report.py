@@ -16,7 +16,7 @@ from illusionlab.drawing.plate import Plate
 from illusionlab.exports import plots
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import page
-from illusionlab.files import write_whole
+from illusionlab.exports.seals import renew_exports
 from illusionlab.results import FORMAT
 
 _POINTS = 200
@@ -116,18 +116,22 @@ def write(
         for seed, run in enumerate(seeds)
         for trial in run
     )
-    write_whole(out / "summary.csv", _csv(summary))
-    write_whole(out / "tests.csv", _csv(map(vars, comparison.tests)))
-    write_whole(out / "trials.csv", _csv(trials))
     picture = comparison._repr_png_()
-    write_whole(out / "curves.png", picture)
     cards = {
         (s.plate, s.optimizer): Card(plates[s.plate], s.best.colors, s.best, s.optimizer, settings)
         for s in comparison.standings
         if s.best
     }
     values = {"comparison": comparison, "picture": picture, "cards": cards, "settings": settings}
-    write_whole(out / "index.html", page("comparison.html", title="Optimizers compared", **values))
+    renew_exports(
+        {
+            out / "summary.csv": _csv(summary),
+            out / "tests.csv": _csv(map(vars, comparison.tests)),
+            out / "trials.csv": _csv(trials),
+            out / "curves.png": picture,
+            out / "index.html": page("comparison.html", title="Optimizers compared", **values),
+        }
+    )
 
 
 def _words(colors: Mapping[str, str]) -> str:

@@ -11,7 +11,7 @@ from illusionlab.drawing import snapshot
 from illusionlab.drawing.plate import Plate
 from illusionlab.engine.journal import Journal
 from illusionlab.errors import IllusionError
-from illusionlab.files import PathLike, read_record
+from illusionlab.files import PathLike, check_writable, read_record
 from illusionlab.results import Result, Score, Trial
 
 RUN, RESULT, TRIALS, FINALISTS = "run.json", "result.json", "trials.jsonl", "finalists.jsonl"
@@ -26,6 +26,7 @@ def choose(out: PathLike | None, resume: PathLike | None) -> Path | None:
         return Path(resume)
     if out is not None:
         _refuse_used(Path(out))
+        check_writable(Path(out, RUN))
     return None if out is None else Path(out)
 
 

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from illusionlab.color import to_lab
 from illusionlab.errors import IllusionError
 from illusionlab.exports.fonts import add_fallbacks
-from illusionlab.files import check_replaceable, write_export
+from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.observer import Readings
 from illusionlab.results import Score
 
@@ -23,11 +23,11 @@ def plain(text: str) -> str:
     return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
 
 
-def check_name(path: Path) -> None:
+def check_name(path: Path, force: bool) -> None:
     """Before the work that a chart shows, which may take minutes."""
     if path.suffix.lower()[1:] not in _FORMATS:
         raise IllusionError(f"cannot tell the format of {path}; end it in .png, .svg or .pdf")
-    check_replaceable(path)
+    check_destination(path, force)
 
 
 def encode(figure: Figure, kind: str = "png") -> bytes:
@@ -37,8 +37,8 @@ def encode(figure: Figure, kind: str = "png") -> bytes:
     return buffer.getvalue()
 
 
-def save(figure: Figure, path: Path) -> None:
-    write_export(path, encode(figure, path.suffix.lower()[1:]))
+def save(figure: Figure, path: Path, force: bool) -> None:
+    write_exports({path: encode(figure, path.suffix.lower()[1:])}, force)
 
 
 def trace(targets: Sequence[str], panels: Sequence[Readings]) -> Figure:
