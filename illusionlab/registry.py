@@ -1,6 +1,7 @@
 """Finds plugins, and makes what they register."""
 
 import inspect
+import logging
 import os
 import typing
 from collections.abc import Callable, Mapping
@@ -31,6 +32,7 @@ KINDS: Mapping[Kind, type] = {
     "observer": Observer,
 }
 NO_PLUGINS = "ILLUSIONLAB_NO_PLUGINS"
+_log = logging.getLogger(__name__)
 _BUILT_IN = ("illusionlab.plugins", "illusionlab.plates")
 
 
@@ -117,6 +119,7 @@ class Registry:
                 try:
                     self.add(point.load(), package)
                 except (Exception, SystemExit) as error:
+                    _log.debug("Plugin %s failed to load.", package, exc_info=True)
                     self.problems.append(f"plugin {package} failed to load: {error!r}")
 
     def add(self, plugin: object, package: str) -> None:

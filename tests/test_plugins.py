@@ -175,3 +175,30 @@ def test_annotations_that_only_a_type_checker_can_resolve(install, cli):
     options = "--optimizer-option", "value=0.75", "--optimizer-option", "other=2"
     cli("search", PLATE, "--observer", "none", "--optimizer", "mine", *options, "--out", "run")
     assert illusionlab.load("run").trials[0].point == (0.75,) * 9
+
+
+@pytest.mark.parametrize(
+    ("source", "command", "code"),
+    [
+        (optimizer("1 / 0"), f"search {PLATE} --observer none --optimizer mine", 2),
+        ("1 / 0", "list", 0),
+        ("@hookimpl\ndef register_plates(): return {'bad': lambda: 1 / 0}", "gallery", 0),
+        (
+            """
+            class Bad(Observer):
+                def __init__(self, viewing): pass
+                def observe(self, stimuli, steps): 1 / 0
+
+            @hookimpl
+            def register_observers(): return {"bad": Bad}
+            """,
+            f"search {PLATE} --observer bad",
+            2,
+        ),
+    ],
+)
+def test_debug_shows_where_a_plugin_failed(install, cli, source, command, code):
+    install("my-plugin", source)
+    for words in ["--debug", *command.split()], [*command.split(), "--debug"]:
+        assert 'my_plugin.py", line' in cli(*words, code=code).stderr
+    assert "Traceback" not in cli(*command.split(), code=code).stderr

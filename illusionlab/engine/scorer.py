@@ -1,5 +1,6 @@
 """Scores palettes of one plate with one observer."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -21,6 +22,7 @@ from illusionlab.observer import Reading
 from illusionlab.registry import Registry
 from illusionlab.results import Failure, Score
 
+_log = logging.getLogger(__name__)
 OBJECTIVES = {"differ": "maximize-drift", "steady": "minimize-drift", "match": "match"}
 _LIBRARIES = "illusionlab", "numpy", "torch", "diffusers", "nevergrad", "scikit-optimize"
 
@@ -48,6 +50,7 @@ class Scorer:
         except IllusionError:
             raise
         except Exception as error:
+            _log.debug("The observer failed.", exc_info=True)
             if count == 1:
                 return [Failure(hexes(palettes), f"the observer failed: {error!r}")]
             # One at a time, so that one palette's failure does not take its neighbors along.
