@@ -16,9 +16,6 @@ jobs:
       fail-fast: false
       matrix:
         python: ["3.11", "3.13"]
-    env:
-      # The CPU build of torch, which is several gigabytes smaller.
-      PIP_FIND_LINKS: https://download.pytorch.org/whl/cpu/torch/
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
