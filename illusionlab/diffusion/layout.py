@@ -69,7 +69,8 @@ def check_kind(name: str, folder: Path) -> Kind:
         raise refuse(f"a {pipeline}")
     kind = _PIPELINES[pipeline]
     if missing := _absent(folder, _small_files(folder, kind)):
-        raise IllusionError(f"{name} lacks {missing}")
+        either = missing.replace("tokenizer.json", "tokenizer.json (or vocab.json and merges.txt)")
+        raise IllusionError(f"{name} lacks {either}")
     scheduler = config(scheduler_file(folder))
     if "beta_schedule" not in scheduler or scheduler.get("use_flow_sigmas"):
         raise refuse(f"a flow-matching or other non-DDPM model ({scheduler.get('_class_name')})")
