@@ -14,6 +14,7 @@ import illusionlab
 from illusionlab import IllusionError
 from illusionlab.diffusion import devices, hub, models, probe
 from illusionlab.diffusion.reader import Reader
+from illusionlab.diffusion.tf32 import no_tf32
 from illusionlab.drawing.stimulus import Stimulus, square_panel
 
 PLATE = "simultaneous-contrast"
@@ -275,6 +276,14 @@ def test_the_vae_is_tiled_when_one_image_does_not_fit_and_then_it_is_an_error(sa
     watch_vae(reader, monkeypatch, most=8)
     with pytest.raises(IllusionError, match="one image of 64 x 64 does not fit"):
         read_one(reader)
+
+
+def test_the_network_runs_within_the_models_precision_setting(saved, monkeypatch):
+    reader, allowed = reader_of(saved("sd1")), []
+    monkeypatch.setattr(reader.model, "exact", no_tf32)
+    reader._network = lambda state, time: allowed.append(torch.backends.cudnn.allow_tf32) or state
+    read_one(reader)
+    assert allowed == [False]
 
 
 def test_the_batch_follows_free_memory(monkeypatch):
