@@ -1,41 +1,111 @@
-"""A plate and its distilled observer as plain data, for playground.js to draw and score."""
+"""An exhibit as plain data, for the playground's scripts to draw and judge.
+
+A page is passed around, so only named numbers and words are taken from a run's settings.
+"""
 
 import base64
+import math
 import zlib
 from collections.abc import Sequence
+from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from illusionlab.distilled import PAIRED
+from illusionlab.calibration import Calibration
+from illusionlab.distilled import PAIRED, Distilled
 from illusionlab.drawing import snapshot
+from illusionlab.drawing.plate import Plate
 from illusionlab.drawing.raster import rasterize
-from illusionlab.drawing.slots import Derived
+from illusionlab.drawing.slots import Choice, Derived, Fixed
+from illusionlab.exports.card import Card
+from illusionlab.exports.playground_rules import rules
+from illusionlab.space import Bounds
 
 if TYPE_CHECKING:
     from illusionlab.exports.pages import Exhibit
 
 _DETAIL = 384
+# What playground-judge.js can follow: for each aim, its objective and that one's defaults.
+_OBJECTIVES: dict[str, tuple[str, dict[str, float]]] = {
+    "differ": ("maximize-drift", {}),
+    "steady": ("minimize-drift", {"apart": 30.0}),
+    "match": ("match", {"penalty": 4.0}),
+}
+_METRICS = "din99", "ciede2000"
 
 
-def _pack(array: NDArray[Any]) -> str:
-    return base64.b64encode(zlib.compress(array.astype("<f4").tobytes())).decode()
+def describe(exhibit: "Exhibit") -> dict[str, Any] | None:
+    """None if there is nothing to change, or the browser cannot judge as the run did."""
+    if not (exhibit.distilled and (goal := _goal(exhibit))):
+        return None
+    plate, settings, card = exhibit.plate, exhibit.settings, exhibit.cards[0]
+    bounds = {f.name: float(settings[f.name]) for f in fields(Bounds) if f.name in settings}
+    return {
+        "name": plate.name,
+        "goal": goal,
+        "judges": card.objection is None,
+        "contest": card.best,
+        "slots": [_slot(card, name) for name in plate.settable],
+        "rules": [asdict(rule) for rule in rules(plate, Bounds(**bounds))],
+        "plate": _drawing(plate),
+        "observer": _observer(exhibit, exhibit.distilled),
+    }
 
 
 def networks(exhibits: Sequence["Exhibit"]) -> dict[str, list[str]]:
+    """Once for the page, since plates share them."""
     return {
         name: [_pack(layer) for layer in network.layers]
         for exhibit in exhibits
-        if exhibit.distilled
+        if exhibit.distilled and _goal(exhibit)
         for name, network in exhibit.distilled.networks.items()
     }
 
 
-def describe(exhibit: "Exhibit") -> dict[str, Any] | None:
-    if not (distilled := exhibit.distilled):
+def _goal(exhibit: "Exhibit") -> dict[str, Any] | None:
+    plate, settings = exhibit.plate, exhibit.settings
+    objective, defaults = _OBJECTIVES[exhibit.aim]
+    metric, given = settings.get("metric", "din99"), settings.get("objective_options", {})
+    known = settings.get("objective") in (None, objective) and given.keys() <= defaults.keys()
+    if not (known and metric in _METRICS and plate.searched):
         return None
-    card = exhibit.cards[0]
-    plate, panels = card.plate, []
+    numbers = {name: float(value) for name, value in (defaults | given).items()}
+    numbers["tolerance"] = plate.goal.tolerance
+    if not all(map(math.isfinite, numbers.values())):  # JSON has no way to say these.
+        return None
+    return {
+        "aim": exhibit.aim,
+        "targets": plate.goal.targets,
+        "wish": plate.goal.wish,
+        "metric": metric,
+        "direction": None if settings.get("either_way") else plate.direction,
+        **numbers,
+    }
+
+
+def _slot(card: Card, name: str) -> dict[str, Any]:
+    """A user's own colors may depart from the plate's, and the card's must stay within reach."""
+    slot, color = card.plate.slots[name], card.colors[name]
+    described: dict[str, Any] = {"name": name, "color": color}
+    if isinstance(slot, Fixed):
+        described["choices"] = [color]
+    elif isinstance(slot, Choice):
+        described["choices"] = [*dict.fromkeys([*slot.colors, color])]
+    return described
+
+
+def _observer(exhibit: "Exhibit", distilled: Distilled) -> dict[str, Any]:
+    calibration = exhibit.settings.get("calibrated") or distilled.about["calibration"]
+    return {
+        "networks": [geometry.fingerprint for _, geometry in exhibit.plate.scored],
+        "paired": PAIRED,
+        "calibration": asdict(Calibration(**calibration)),
+    }
+
+
+def _drawing(plate: Plate) -> dict[str, Any]:
+    panels = []
     for panel, geometry in zip(plate.panels, plate.geometries, strict=True):
         width = round(_DETAIL * panel.width / panel.height)
         raster = rasterize(panel, width, _DETAIL)
@@ -48,14 +118,13 @@ def describe(exhibit: "Exhibit") -> dict[str, Any] | None:
                     vars(wash) | {"alpha": _pack(wash.alpha), "width": wash.alpha.shape[1]}
                     for wash in raster.washes
                 ],
-                "network": geometry.fingerprint,
                 "targets": [
                     {
                         "name": name,
+                        "base": panel.paints[base],
+                        "washes": [(panel.paints[paint], *how) for paint, *how in washes],
                         "inducer": plate.inducers[name],
                         "veils": plate.veils[name],
-                        "base": base,
-                        "washes": washes,
                     }
                     for name, (base, washes) in zip(
                         panel.targets, geometry.raster.stacks, strict=True
@@ -63,16 +132,9 @@ def describe(exhibit: "Exhibit") -> dict[str, Any] | None:
                 ],
             }
         )
-    return {
-        "colors": [[name, color] for name, color in card.colors.items()],
-        "derived": [
-            [name, snapshot.to_json(slot)]
-            for name, slot in plate.slots.items()
-            if isinstance(slot, Derived)
-        ],
-        "goal": vars(plate.goal),
-        "calibration": card.provenance.get("calibrated") or distilled.about["calibration"],
-        "paired": PAIRED,
-        "height": _DETAIL,
-        "panels": panels,
-    }
+    derived = [(n, snapshot.to_json(s)) for n, s in plate.slots.items() if isinstance(s, Derived)]
+    return {"height": _DETAIL, "panels": panels, "derived": derived}
+
+
+def _pack(array: NDArray[Any]) -> str:
+    return base64.b64encode(zlib.compress(array.astype("<f4").tobytes())).decode()

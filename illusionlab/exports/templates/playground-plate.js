@@ -1,0 +1,54 @@
+// The twin of plate.py and raster.py. `chosen` maps each slot that is not derived to #rrggbb.
+async function unpack(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Float32Array(await new Response(stream).arrayBuffer());
+}
+
+async function openPlate(plate) {
+  for (const panel of plate.panels) {
+    panel.base = await unpack(panel.base);
+    for (const wash of panel.washes) wash.alpha = await unpack(wash.alpha);
+  }
+  return { ...plate, derived: new Map(plate.derived) };
+}
+
+function colorOf(plate, chosen, name) {
+  const rule = plate.derived.get(name);
+  const other = (source) => colorOf(plate, chosen, source);
+  if (!rule) return fromHex(chosen.get(name) ?? name);
+  if (rule.type === "Adjust") return adjust(other(rule.source), rule);
+  return blend(other(rule.under), other(rule.over), rule.amount ?? 1, rule.multiply);
+}
+
+// For each panel that has targets: its paints, and each target's color and ground as drawn.
+function stimuli(plate, chosen) {
+  const color = (name) => colorOf(plate, chosen, name);
+  const under = (base, washes) => washes.reduce((c, [paint, ...how]) => blend(c, color(paint), ...how), color(base));
+  return plate.panels.filter((panel) => panel.targets.length).map((panel) => ({
+    paints: panel.paints.map(color),
+    targets: panel.targets.map(({ name, base, washes, inducer, veils }) => (
+      { name, shown: under(base, washes), inducing: under(inducer, veils) })),
+  }));
+}
+
+function draw(canvas, plate, chosen) {
+  canvas.width = plate.panels.reduce((sum, panel) => sum + panel.width, 0);
+  canvas.height = plate.height;
+  let left = 0;
+  for (const panel of plate.panels) {
+    const paints = panel.paints.map((name) => colorOf(plate, chosen, name));
+    const image = new ImageData(panel.width, plate.height);
+    image.data.fill(255);
+    panel.base.forEach((paint, i) => paint >= 0 && image.data.set(paints[paint], 4 * i));
+    for (const wash of panel.washes) {
+      wash.alpha.forEach((alpha, i) => {
+        if (!alpha) return;
+        const at = 4 * ((wash.top + Math.floor(i / wash.width)) * panel.width + wash.left + (i % wash.width));
+        image.data.set(blend([...image.data.subarray(at, at + 3)], paints[wash.paint], alpha, wash.multiply), at);
+      });
+    }
+    canvas.getContext("2d").putImageData(image, left, 0);
+    left += panel.width;
+  }
+}
