@@ -56,7 +56,7 @@ def _environment_restorer() -> Callable[[], None]:
     import dask.config
 
     configured = dask.config.get("distributed.nanny.pre-spawn-environ")
-    names = {*configured, "PYTHONHASHSEED", "__DASK_PARENT_PID"}
+    names = {*configured, "PYTHONHASHSEED", "DASK_PARENT", "__DASK_PARENT_PID"}
     saved = {name: os.environ[name] for name in names if name in os.environ}
 
     def restore() -> None:
