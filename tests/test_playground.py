@@ -173,6 +173,17 @@ def test_a_match_needs_targets_that_differ_more_as_drawn_than_as_seen(play):
         assert "A match" not in said
 
 
+def test_a_drift_just_over_the_tolerance_is_not_shown_as_equal_to_it(play):
+    colors = WEAK | {"right": "#b2b2b2"}
+    drift = illusionlab.score(PLATE, colors, observer="instant").drift
+    assert round(drift, 1) < drift
+    plate = illusionlab.load_plate(PLATE)
+    plate = replace(plate, goal=replace(plate.goal, tolerance=round(drift, 1)))
+    page = play(exhibit(plate, colors, STEADY, "steady"))
+    assert "Too much drift" in page.inner_text("output")
+    assert float(page.inner_text("output b")) > plate.goal.tolerance
+
+
 def test_a_card_that_is_not_the_best_is_not_called_so(play):
     page = play(exhibit(PLATE, WEAK, best=False))
     enter(page, STRONG)

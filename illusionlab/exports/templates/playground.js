@@ -67,6 +67,10 @@ async function play(root, index) {
     for (const figure of root.querySelectorAll("[data-figure]")) {
       figure.textContent = { ...now, record }[figure.dataset.figure].toFixed(1).replace(/^-(0\.0)$/, "$1");
     }
+    // A drift just over the tolerance must not be rounded down to it.
+    if (goal.aim !== "differ" && now.drift > goal.tolerance && now.drift.toFixed(1) <= goal.tolerance) {
+      part("[data-figure=drift]").textContent = (Math.ceil(now.drift * 100) / 100).toFixed(2);
+    }
     Object.assign(part("output").dataset, { drift: now.drift, value: now.value });
     part(".faults").replaceChildren(...faults.map((words) => element("li", {}, words)));
     part(".words").textContent = shellWords(chosen);
