@@ -151,6 +151,15 @@ def test_on_a_steady_run_less_drift_wins_and_equal_grounds_do_not(play):
     assert "beaten" not in said
 
 
+def test_steady_needs_grounds_as_far_apart_as_asked_or_as_the_search_had(play):
+    middling = WEAK | {"right": "#c0c0c0"}
+    page = play(exhibit(PLATE, middling, STEADY, "steady"))
+    assert "Steady." in enter(page, middling)
+    assert "The grounds must differ more" in enter(page, {"right": "#b0b0b0"})
+    page = play(exhibit(PLATE, middling, STEADY, "steady", best=False))
+    assert "The grounds must differ more" in enter(page, middling)
+
+
 def test_a_match_needs_targets_that_differ_more_as_drawn_than_as_seen(play):
     found = illusionlab.search(MATCH, observer="instant", budget=32).best
     page = play(exhibit(MATCH, found.colors))

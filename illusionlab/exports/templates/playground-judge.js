@@ -15,7 +15,8 @@ function counted(gained, pair, direction) {
 }
 
 // `targets` holds each target's Lab colors by name: shown, inducing and seen.
-function judge({ aim, targets: names, metric, wish, tolerance, direction, apart, penalty }, targets) {
+// `enough` is how far apart a search's own grounds were, since a plate may not allow `apart`.
+function judge({ aim, targets: names, metric, wish, tolerance, direction, apart, penalty }, targets, enough = Infinity) {
   const pairs = names.flatMap((a, i) => names.slice(i + 1).map((b) => [targets.get(a), targets.get(b)]));
   const between = ([a, b], key, distance = { din99, ciede2000 }[metric]) => distance(a[key], b[key]);
   const least = (figure) => Math.min(...pairs.map(figure));
@@ -23,7 +24,7 @@ function judge({ aim, targets: names, metric, wish, tolerance, direction, apart,
   const physical = least((pair) => between(pair, "shown"));
   if (aim === "steady") {
     const grounds = least((pair) => between(pair, "inducing", din99));
-    const [value, trivial] = [-drift - Math.max(apart - grounds, 0), grounds <= tolerance];
+    const [value, trivial] = [-drift - Math.max(apart - grounds, 0), grounds < Math.max(Math.min(apart, enough), 1)];
     return { drift, grounds, value, trivial, met: drift <= tolerance && !trivial };
   }
   const gained = (pair) => {
@@ -33,7 +34,7 @@ function judge({ aim, targets: names, metric, wish, tolerance, direction, apart,
     return AXES[wish] ? dot(move, AXES[wish]) : -dot(move, AXES[OPPOSITES[wish]]);
   };
   const value = least((pair) => counted(gained(pair), pair, direction));
-  if (aim === "differ") return { drift, physical, value, met: value > 0 };
+  if (aim === "differ") return { drift, physical, value, met: value >= 1 };
   const trivial = physical <= tolerance || (drift <= tolerance && physical < drift + 1);
   return { drift, physical, value: value - penalty * Math.max(drift - tolerance, 0), trivial, met: drift <= tolerance && !trivial };
 }

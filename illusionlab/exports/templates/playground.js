@@ -38,14 +38,14 @@ async function play(root, index) {
   const part = (selector) => root.querySelector(selector);
   const palette = (colorFor) => new Map(slots.map((slot) => [slot.name, colorFor(slot)]));
   const lawful = (colors) => !broken(rules, plate, colors).length;
-  const measure = (colors) => judge(goal, new Map(stimuli(plate, colors).flatMap(({ paints, targets }, panel) => {
+  const measure = (colors, enough) => judge(goal, new Map(stimuli(plate, colors).flatMap(({ paints, targets }, panel) => {
     const seen = observe(panel, paints, targets);
     return targets.map(({ name, shown, inducing }, i) => (
       [name, { shown: bytesToLab(shown), inducing: bytesToLab(inducing), seen: seen[i] }]));
-  })));
+  })), enough);
 
   const card = palette((slot) => slot.color);
-  const record = measure(card).value;
+  const { value: record, grounds } = measure(card);
   // The reader starts from the card with duller colors, to have room to gain.
   const start = [0.5, 0.75]
     .map((chroma) => palette(({ color, choices }) => (choices ? color : toHex(adjust(fromHex(color), { chroma })))))
@@ -54,7 +54,7 @@ async function play(root, index) {
   const chosen = new Map(recall(key, slots) ?? start ?? card);
 
   function update() {
-    const [now, faults] = [measure(chosen), broken(rules, plate, chosen)];
+    const [now, faults] = [measure(chosen, game.contest ? grounds : Infinity), broken(rules, plate, chosen)];
     const holds = {
       met: now.met,
       trivial: now.trivial,
