@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import tinycss2  # type: ignore[import-untyped, unused-ignore]
 
-from illusionlab.inputs.swatches.found import Found
+from illusionlab.inputs.swatches.found import MAX_NAME, Found
 
 Token: TypeAlias = Any
 """One of tinycss2's nodes, which carry no types."""
@@ -18,6 +18,7 @@ _COMMENT = re.compile(
     r"|/\*.*?(?:\*/|\Z)|//[^\n]*",
     re.S | re.I,
 )
+_TAKES_ARGUMENTS = re.compile(r"@(mixin|include|function|each)\b|\.[\w-]+ ?\(")
 _VARIABLE_LINE = re.compile(r"\n(?=[ \t]*(?:--|[$@])[\w-]+[ \t]*:)")
 
 
@@ -44,9 +45,15 @@ class Declaration:
         return self.name.startswith(("--", "$", "@"))
 
 
-def _strip_comments(text: str) -> str:
+def _strip_comments(text: str, found: Found) -> str:
     """Lines keep their numbers."""
-    return _COMMENT.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
+
+    def blank(match: re.Match[str]) -> str:
+        if match[0].startswith("/*") and not match[0].endswith("*/"):
+            raise found.error_at(text.count("\n", 0, match.start()) + 1, "a comment is not closed")
+        return match[1] or " " + "\n" * match[0].count("\n")
+
+    return _COMMENT.sub(blank, text)
 
 
 def inside(token: Token) -> list[Token]:
@@ -61,16 +68,22 @@ def significant(tokens: Sequence[Token]) -> list[Token]:
 def spell(tokens: Sequence[Token]) -> str:
     """The text of a name or selector, without its escapes."""
     parts = (t.value if t.type in ("ident", "string") else t.serialize() for t in tokens)
-    return " ".join("".join(parts).split())
+    return " ".join("".join(parts).split())[:MAX_NAME]
 
 
 def parse(text: str, found: Found) -> list[Declaration]:
-    text = _strip_comments(text)
+    text = _strip_comments(text, found)
     # Indented Sass ends a statement with its line. Elsewhere, a semicolon may be forgotten.
     indented = found.path.suffix.lower() == ".sass"
     text = text.replace("\n", ";\n") if indented else _VARIABLE_LINE.sub(";\n", text)
-    tokens = tinycss2.parse_component_value_list(text)
+    tokens = tinycss2.parse_component_value_list(text + "\n;")
     _check_depth(tokens, found)
+    # CSS closes a forgotten bracket at the end, which would hide every color after it.
+    last = tokens[-1]
+    while last.type == "{} block":
+        last = last.content[-1]
+    if last != ";":
+        raise found.error_at(last.source_line, "a bracket is not closed")
     return [
         _declaration(statement, block, order)
         for order, (statement, block) in enumerate(_statements(tokens, Block("", None)))
@@ -89,7 +102,10 @@ def _statements(tokens: Sequence[Token], block: Block) -> Iterator[tuple[list[To
     for token in tokens:
         interpolated = bool(statement) and statement[-1] in ("#", "@")
         if token.type == "{} block" and not interpolated:
-            yield from _statements(token.content, Block(spell(statement)[:200], block))
+            selector = spell(statement)
+            if _TAKES_ARGUMENTS.match(selector):
+                yield statement, block
+            yield from _statements(token.content, Block(selector, block))
             statement = []
         elif token == ";":
             if statement:

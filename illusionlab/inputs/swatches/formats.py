@@ -50,7 +50,7 @@ def read_into(found: Found) -> None:
         return adobe.read_aco(data, found)
     text = re.sub(r"\r\n?", "\n", read_text(found.path, MAX_BYTES)).lstrip("\ufeff")
     if "\0" in text:
-        raise found.error(f"is in a binary format that is not read as swatches; {_EXPORT}")
+        raise found.error(f"holds NUL bytes, so it is not text or a known palette; {_EXPORT}")
     heading = text.lstrip()[:12].lower()
     if heading == "gimp palette":
         return palettes.read_gimp(text, found)

@@ -11,6 +11,8 @@ from illusionlab.errors import IllusionError
 
 MAX_COLORS = 20_000
 MAX_DEPTH = 64
+MAX_NAME = 200
+"""Characters kept of each part of a name, since every color below it repeats them."""
 _EXAMPLES = 3
 
 

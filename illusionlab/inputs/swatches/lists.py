@@ -17,14 +17,15 @@ from illusionlab.inputs.tables import TITLE_ROWS, column_key, to_number
 
 _FUNCTION = r"\b(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color)\([^()\n]*\)"
 _WRITTEN = re.compile(rf"#\w+|{_FUNCTION}|\b0x[0-9a-f]{{6}}\b", re.I)
-_BARE_HEX = re.compile(r"\b[0-9a-f]{6}\b", re.I)
-_NUMBER = re.compile(r"(?<![\w.#-])-?(?:\d+(?:\.\d*)?|\.\d+)(?:e-\d+)?%?(?![\w.])")
+_BARE_HEX = re.compile(r"(?<!\d[.,])\b[0-9a-f]{6}\b", re.I)
+_NUMBER = re.compile(r"(?<![\w.#-])-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]\d+)?%?(?![\w.])")
 # What a mistyped color looks like, and a title does not.
 _BOTCHED = re.compile(r"#\s?\w|\w\(|\b(?=\w{0,7}\d)\w{5,8}\b|\de\+\d|^\W*\d+\W*$", re.I)
 _COMMENT = re.compile(
     r"/\*(?s:.*?)(?:\*/|\Z)|(?<![^\s])//.*|^ *(?:#+(?: (?![0-9a-f]{6}\b).*)?|; .*|sep=.)$",
     re.I | re.M,
 )
+_SUMMARY = re.compile(r"((grand |sub)?total|sum|average|mean):?", re.I)
 _RGB = ("r", "g", "b"), ("red", "green", "blue")
 _HEX_KEY = re.compile(r"(?<![a-z])(hex|html)")
 _COLOR_KEY = re.compile(r"(css|color|value|code|rgb|swatch)s?(_(code|value))?")
@@ -46,7 +47,12 @@ class _Row:
 
 
 def read(text: str, found: Found) -> None:
-    rows = _rows(text, found)
+    rows = []
+    for row in _rows(text, found):
+        if _SUMMARY.fullmatch(row.filled[0]) and all(map(_is_number, row.filled[1:])):
+            found.add(row.filled[0], Remark.BLANK, row.line)
+        else:
+            rows.append(row)
     for index, header in enumerate(rows[:TITLE_ROWS]):
         body = [row for row in rows[index + 1 :] if row.cells != header.cells]
         if table := _Table.under(header, body):
@@ -88,6 +94,10 @@ def _is_written(cell: str) -> bool:
     return bool(_WRITTEN.fullmatch(cell))
 
 
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.replace(",", ".").replace(" %", "%")))
+
+
 def _is_word(cell: str) -> bool:
     """One of CSS's color names, perhaps with spaces."""
     word = "".join(cell.split())
@@ -121,8 +131,9 @@ class _Table:
     @classmethod
     def under(cls, header: _Row, body: Sequence[_Row]) -> "_Table | None":
         """The table that this row heads, if it names a column of colors."""
-        if not body or any(_is_written(c) or _BARE_HEX.fullmatch(c) for c in header.cells):
+        if any(_is_written(c) or _BARE_HEX.fullmatch(c) for c in header.cells):
             return None
+        first = body[0] if body else header
         keys = [column_key(re.sub(r"\(.*|[#:]", "", cell)) for cell in header.cells]
 
         def mostly(column: int, pattern: re.Pattern[str]) -> bool:
@@ -130,10 +141,11 @@ class _Table:
             return 2 * sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells)
 
         rgb = next(([keys.index(k) for k in names] for names in _RGB if {*names} <= {*keys}), [])
-        if rgb and not any(re.match(r"[\d.]+(,\d+)?\s?%?$", row.cell(rgb[0])) for row in body):
+        # Above anything but numbers, `red,green,blue` is three colors.
+        if rgb and not any(_is_number(row.cell(rgb[0])) for row in body):
             rgb = []
         # A title such as `Hex codes` has fewer cells than the rows below it.
-        if len(header.filled) < min(2, len(body[0].filled)):
+        if len(header.filled) < min(2, len(first.filled)):
             return None
         hexes = [i for i, key in enumerate(keys) if _HEX_KEY.search(key)]
         named = [i for i, key in enumerate(keys) if _COLOR_KEY.fullmatch(key)]
@@ -146,7 +158,7 @@ class _Table:
         colors = sorted({*hexes, *written})
         if not colors and not rgb:
             bare = [i for i in named if mostly(i, _BARE_HEX) or keys[i] == "rgb"]
-            colors = bare[:1] or [i for i in named if _is_word(body[0].cell(i))][-1:] or named[-1:]
+            colors = bare[:1] or [i for i in named if _is_word(first.cell(i))][-1:] or named[-1:]
         if not colors and not rgb:
             return None
         alpha = [
@@ -245,11 +257,8 @@ def _colors(cells: list[str], tabular: bool) -> Iterator[tuple[str, Reading | Ch
     elif whole:
         yield from (("".join(rest[:1]), _read(cell)) for cell in whole)
     elif pattern := next((p for p in (_WRITTEN, _BARE_HEX) if p.search(text)), None):
-        if pattern is _BARE_HEX and len(_NUMBER.findall(text)) > 2 and "." in text:
-            yield _numbered(cells)
-        else:
-            yield from _embedded(text, pattern)
-    elif len(_NUMBER.findall(text)) > 2:
+        yield from _embedded(text, pattern)
+    elif len(_NUMBER.findall(text)) > 1:
         yield _numbered(cells)
     elif (named := re.fullmatch(r"([^:=]+)[:=](.+)", text)) and _is_word(named[2]):
         yield named[1].strip(), _read(named[2])
@@ -281,7 +290,7 @@ def _embedded(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, Readin
 
 
 def _numbered(cells: list[str]) -> tuple[str, Channels]:
-    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell.replace(",", "."))]
+    numbers = [cell for cell in cells if _is_number(cell)]
     name = next((cell for cell in cells if cell not in numbers), "")
     if len(numbers) < 3:
         text = " ".join(cells)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from illusionlab.color import Reading, from_hex
 from illusionlab.inputs.swatches.channels import Channels, Entry, add_all
-from illusionlab.inputs.swatches.found import Found, Remark, reading_or_remark
+from illusionlab.inputs.swatches.found import MAX_NAME, Found, Remark, reading_or_remark
 from illusionlab.inputs.tables import column_key
 
 Place: TypeAlias = tuple[str | int, ...]
@@ -52,7 +52,9 @@ def read(text: str, found: Found) -> None:
 
 
 def _name(place: Place) -> str:
-    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in place).removeprefix(".")
+    return "".join(
+        f"[{p}]" if isinstance(p, int) else f".{p[:MAX_NAME]}" for p in place
+    ).removeprefix(".")
 
 
 def _value_key(node: object) -> str | None:
@@ -259,7 +261,7 @@ def _record(node: dict[str, Any]) -> Value:
 def _in_space(value: dict[str, Any], parts: list[object], alpha: object) -> Reading | Remark:
     """The 2025 form of a color: its space and components, and perhaps a hex code as fallback."""
     space = str(value["colorSpace"])
-    written = " ".join(map(str, parts))
+    written = " ".join("?" if part is None else str(part) for part in parts)
     reading = reading_or_remark(
         f"{space}({written})" if space in _FUNCTIONS else f"color({space} {written})"
     )
