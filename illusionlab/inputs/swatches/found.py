@@ -1,10 +1,14 @@
 """What every reader reports to: the colors, what was passed over, and the limits."""
 
+import difflib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from pathlib import Path
+
+from PIL import ImageColor
 
 from illusionlab.color import Reading, read_color
 from illusionlab.errors import IllusionError
@@ -14,6 +18,7 @@ MAX_DEPTH = 64
 MAX_NAME = 200
 """Characters kept of each part of a name, since every color below it repeats them."""
 _EXAMPLES = 3
+_KEYWORDS = "block", "bold", "line", "light", "dark", "medium"
 
 
 @dataclass(frozen=True)
@@ -43,12 +48,22 @@ class Remark(Enum):
     MAPPED = "mapped {n} color{s} into sRGB"
 
 
+@lru_cache(maxsize=4096)
 def reading_or_remark(text: str) -> Reading | Remark:
     """For stylesheets and JSON, where one odd value must not refuse the rest."""
     try:
         return read_color(text)
     except IllusionError:
         return Remark.UNREADABLE
+
+
+@lru_cache(maxsize=4096)
+def is_near_a_color_name(text: str) -> bool:
+    """As `nevy` is, which should not vanish as if it were some other word."""
+    word = "".join(text.lower().split())
+    return word not in _KEYWORDS and bool(
+        difflib.get_close_matches(word, ImageColor.colormap, cutoff=0.75)
+    )
 
 
 class Found:

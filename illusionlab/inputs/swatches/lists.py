@@ -1,18 +1,15 @@
 """Tables of colors, and lists as people type them."""
 
 import csv
-import difflib
 import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from PIL import ImageColor
-
 from illusionlab.color import Reading, read_color
 from illusionlab.errors import IllusionError
 from illusionlab.inputs.swatches.channels import Channels, Entry, add_all
-from illusionlab.inputs.swatches.found import Found, Remark, reading_or_remark
+from illusionlab.inputs.swatches.found import Found, Remark, is_near_a_color_name, reading_or_remark
 from illusionlab.inputs.tables import TITLE_ROWS, column_key, to_number
 
 _FUNCTION = r"\b(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color)\([^()\n]*\)"
@@ -111,7 +108,9 @@ def _read(cell: str) -> Reading:
             f"{cell!r} is not a color; a spreadsheet took a hex code for a number, so type it "
             "again with its #"
         )
-    return read_color("".join(cell.split()) if _is_word(cell) else re.sub("^0[xX]", "#", cell))
+    text = "".join(cell.split()) if _is_word(cell) else re.sub("^0[xX]", "#", cell)
+    # The first is cached, and the second says what is wrong.
+    return reading if isinstance(reading := reading_or_remark(text), Reading) else read_color(text)
 
 
 def _channels(cells: Sequence[str]) -> Channels:
@@ -158,7 +157,11 @@ class _Table:
         colors = sorted({*hexes, *written})
         if not colors and not rgb:
             bare = [i for i in named if mostly(i, _BARE_HEX) or keys[i] == "rgb"]
-            colors = bare[:1] or [i for i in named if _is_word(first.cell(i))][-1:] or named[-1:]
+            words = [i for i in named if _is_word(first.cell(i))]
+            if words and "name" in keys:
+                # The words are not the names, so plain digits are a product's number.
+                bare = [i for i in bare if not all(row.cell(i).isdigit() for row in body)]
+            colors = bare[:1] or words[-1:] or named[-1:]
         if not colors and not rgb:
             return None
         alpha = [
@@ -170,21 +173,23 @@ class _Table:
         name = [i for i in others if "name" in keys[i]] or [
             i for i in others if not mostly(i, _NUMBER)
         ]
-        return cls(header, colors, [] if hexes else rgb, name[:1], alpha[:1])
+        return cls(header, colors, rgb, name[:1], alpha[:1])
 
     def read(self, row: _Row) -> Iterator[Entry]:
         if any(row.cells[len(self.header.cells) :]):
             raise IllusionError("more values than columns; quote any that holds the separator")
         name = "".join(map(row.cell, self.name))
         alpha = [row.cell(column) for column in self.alpha if row.cell(column)]
-        if any(rgb := [row.cell(column) for column in self.rgb]):
-            yield name, _channels(rgb + alpha), row.line
-        elif not any(map(row.cell, self.colors)):
-            yield name, Remark.BLANK, row.line
+        if not any(map(row.cell, self.colors)):
+            rgb = [row.cell(column) for column in self.rgb]
+            yield name, _channels(rgb + alpha) if any(rgb) else Remark.BLANK, row.line
         for column in self.colors:
             if not (cell := row.cell(column)):
                 continue
             label = f"{name}.{self.header.cells[column]}" if len(self.colors) > 1 else name
+            if len(self.header.cells) == 1 and _WRITTEN.search(cell):
+                yield from ((*named, row.line) for named in _embedded(cell, _WRITTEN))
+                continue
             numbers = _NUMBER.findall(cell)
             if len(numbers) == 3 and not re.search("[a-zA-Z#]", cell):
                 yield label, _channels(numbers + alpha), row.line
@@ -197,9 +202,15 @@ class _Table:
 
 def _free(rows: Sequence[_Row], found: Found) -> list[Entry]:
     """Rows with no header, each of colors or of one color and its name."""
-    # With the code in one column throughout, the words in the others are names.
-    layouts = {tuple(map(_is_written, row.filled)) for row in rows}
-    tabular = len(rows) > 1 and len(layouts) == 1
+    layouts = [tuple(map(_is_written, row.filled)) for row in rows]
+    if len(rows) == 2 and layouts[0] == (False,) * len(layouts[1]):
+        names, codes = rows[0].filled, rows[1].filled
+        if len(codes) > 1 and all(layouts[1]) and not any(map(_BOTCHED.search, names)):
+            with found.at(rows[1].line):
+                return [(n, _read(c), rows[1].line) for n, c in zip(names, codes, strict=True)]
+    # Where rows are laid out alike, the words beside their codes are names.
+    coded = [layout for layout in layouts if any(layout)]
+    tabular = len(rows) > 1 and len(set(coded)) == 1 and not all(coded[0])
     entries: list[Entry] = []
     titles: list[_Row] = []
     for index, row in enumerate(rows):
@@ -208,7 +219,7 @@ def _free(rows: Sequence[_Row], found: Found) -> list[Entry]:
                 titles.append(row)
                 entries.append((" ".join(row.filled), Remark.TITLE, row.line))
                 continue
-            colors = list(_colors(row.filled, tabular))
+            colors = list(_colors(row.filled, tabular and len(row.filled) == len(coded[0])))
             if titles and isinstance(colors[0][1], Channels) and _names_another_space(titles[-1]):
                 raise IllusionError(
                     f"only red, green and blue are read as numbers, and line {titles[-1].line} "
@@ -236,7 +247,7 @@ def _is_title(row: _Row, last: _Row) -> bool:
         return False
     if any(map(_is_word, re.split("[:=,]", ",".join(row.filled)))):
         return False
-    if difflib.get_close_matches("".join(text.lower().split()), ImageColor.colormap, cutoff=0.75):
+    if is_near_a_color_name(row.filled[-1]):
         return False
     if re.fullmatch("[0-9a-f]{3,8}", text, re.I):
         return False
@@ -248,12 +259,11 @@ def _colors(cells: list[str], tabular: bool) -> Iterator[tuple[str, Reading | Ch
     text = ", ".join(cells)
     whole = [cell for cell in cells if _is_written(cell)]
     rest = [cell for cell in cells if not _is_written(cell)]
-    if len(whole) > 1 or (len(rest) > 1 and not tabular):
-        listed = all(_is_word(cell) for cell in rest)
-    else:
-        listed = not whole and all(map(_is_word, cells))
-    if listed:
+    pair = len(whole) == len(rest) == 1
+    if not tabular and not pair and all(map(_is_word, rest)):
         yield from (("", _read(cell)) for cell in cells)
+    elif tabular and not whole and len(cells) == 2 and _is_word(cells[1]):
+        yield cells[0], _read(cells[1])
     elif whole:
         yield from (("".join(rest[:1]), _read(cell)) for cell in whole)
     elif pattern := next((p for p in (_WRITTEN, _BARE_HEX) if p.search(text)), None):

@@ -15,7 +15,7 @@ from illusionlab.inputs.swatches.declarations import (
     significant,
     spell,
 )
-from illusionlab.inputs.swatches.found import Found, Remark, reading_or_remark
+from illusionlab.inputs.swatches.found import Found, Remark, is_near_a_color_name, reading_or_remark
 
 MAX_EXPANSION = 500_000
 
@@ -155,7 +155,9 @@ class _Sheet:
         match token.type:
             case "hash":
                 return [("", reading_or_remark(f"#{token.value}"))]
-            case "string" if re.fullmatch(r"#[0-9a-fA-F]{3,8}", token.value):
+            case "string" if self._open[-1].is_variable and re.fullmatch(
+                r"#[0-9a-fA-F]{3,8}", token.value
+            ):
                 return [("", reading_or_remark(token.value))]
             case "ident" if before[-1:] == ["$"]:
                 in_module = before == [".", "$"]
@@ -176,7 +178,9 @@ class _Sheet:
         if not takes_one or _TAKES_NAMES.search(name) or re.fullmatch("[0-9a-fA-F]+", word):
             return []
         reading = reading_or_remark(word)
-        return [("", reading)] if isinstance(reading, Reading) else []
+        alone = len(significant(declaration.value[:4])) == 1
+        meant = isinstance(reading, Reading) or (alone and is_near_a_color_name(word))
+        return [("", reading)] if meant else []
 
     def _function(self, token: Token, depth: int, in_module: bool) -> Colors:
         name, arguments = token.lower_name, significant(token.arguments)

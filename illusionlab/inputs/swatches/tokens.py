@@ -9,7 +9,13 @@ from urllib.parse import unquote
 
 from illusionlab.color import Reading, from_hex
 from illusionlab.inputs.swatches.channels import Channels, Entry, add_all
-from illusionlab.inputs.swatches.found import MAX_NAME, Found, Remark, reading_or_remark
+from illusionlab.inputs.swatches.found import (
+    MAX_NAME,
+    Found,
+    Remark,
+    is_near_a_color_name,
+    reading_or_remark,
+)
 from illusionlab.inputs.tables import column_key
 
 Place: TypeAlias = tuple[str | int, ...]
@@ -22,9 +28,12 @@ _WRITTEN = re.compile(rf"#\w+$|{_FUNCTION}", re.I)
 _EMBEDDED = re.compile(rf"(?<![\w/])#[0-9a-f]{{3,8}}\b|\b{_FUNCTION}|color-mix\(", re.I)
 _NAMES = "name", "title", "label", "id", "slug"
 # Their text describes a color, and `blue` there is only a word.
-_LABELS = {*_NAMES, "type", "family", "group", "category", "hue", "tags", "key", "keywords"}
+_LABELS = {*_NAMES, "type", "family", "group", "category", "hue", "tags", "key", "author"}
 _NOTES = {"description", "comment", "note", "notes"}
 _TOKEN_DETAILS = {"original", "attributes", "path", "key", "alpha"}
+_PART = re.compile(
+    r"hex\w*|(rgb|hsl|hs[vb]|hwb|(ok)?l(ab|ch)|cmyk)a?|colorSpace|components|channels|\$ref", re.I
+)
 _SAYS_COLOR = re.compile(r"rgb|hex|colou?r|palette|swatch", re.I)
 _OTHER_SPACE = re.compile(r"hs[lvb]|hwb|l(ab|ch)$|cmyk|xyz", re.I)
 _FUNCTIONS = "hsl", "hwb", "lab", "lch", "oklab", "oklch"
@@ -55,6 +64,10 @@ def _name(place: Place) -> str:
     return "".join(
         f"[{p}]" if isinstance(p, int) else f".{p[:MAX_NAME]}" for p in place
     ).removeprefix(".")
+
+
+def _in_list(place: Place) -> bool:
+    return bool(place) and isinstance(place[-1], int)
 
 
 def _value_key(node: object) -> str | None:
@@ -89,10 +102,13 @@ class _Document:
             kind = stated.lower() if isinstance(stated, str) else kind
         if (value := self._color(node, place, kind)) is not None:
             yield _name(place), value, None
-            if not _value_key(node):
+            if isinstance(node, dict) and not _value_key(node):
+                # Beside `hex` there may be further colors, such as `hover`.
+                node = {key: part for key, part in node.items() if not _PART.fullmatch(key)}
+            elif not isinstance(node, dict):
                 return
         if isinstance(node, list):
-            if len(node) == 2 and depth and _is_name(node[0]) and _is_written(node[1]):
+            if _in_list(place) and len(node) == 2 and _is_name(node[0]) and _is_written(node[1]):
                 yield from self.walk(node[1], (*place[:-1], node[0]), kind, depth + 1)
                 return
             for index, item in enumerate(node):
@@ -104,7 +120,7 @@ class _Document:
         self, node: dict[str, Any], place: Place, kind: str | None, depth: int, is_color: bool
     ) -> Iterator[Entry]:
         own = _value_key(node)
-        is_record = bool(own or _label(node) or (place and isinstance(place[-1], int)))
+        is_record = bool(own or _label(node) or _in_list(place))
         written = [key for key, member in node.items() if _is_written(member)]
         for key, member in node.items():
             if key == own:
@@ -199,7 +215,7 @@ def _is_name(node: object) -> bool:
 def _describes(key: str, member: object, in_token: bool) -> bool:
     if key.startswith("$"):
         return key in ("$type", "$description", "$deprecated", "$schema", "$themes", "$metadata")
-    if in_token and key in _TOKEN_DETAILS:
+    if in_token and key in _TOKEN_DETAILS | _NOTES and not _is_token(member):
         return True
     words = member if isinstance(member, list) else [member]
     return column_key(key) in _LABELS | _NOTES and all(map(_is_name, words))
@@ -213,7 +229,7 @@ def _text(text: str, place: Place, kind: str | None) -> Value:
         ):
             return Remark.COMPUTED
         meant = kind == "color" or _is_written(text) or _EMBEDDED.search(text)
-        return reading if meant else None
+        return reading if meant or (kind is None and is_near_a_color_name(text)) else None
     if kind == "color" or _is_written(text):
         return reading
     if kind is not None and place[-1:] != ("color",):
@@ -221,7 +237,7 @@ def _text(text: str, place: Place, kind: str | None) -> Value:
     if not re.fullmatch("[0-9a-fA-F]+", text):
         return None if "font" in _name(place).lower() else reading
     # Without `#`, `100200` may be a number and `bad` a word.
-    if len(text) == 6 and (_says_color(place) or not (text.isdigit() or text.isalpha())):
+    if _says_color(place) or (len(text) == 6 and not (text.isdigit() or text.isalpha())):
         return reading
     return Remark.NUMBERS if len(text) == 6 else None
 
