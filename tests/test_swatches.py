@@ -154,6 +154,7 @@ def test_names_are_kept(file, content, names, caplog):
         ("a.json", {"b": {"value": "{g.a.value}"}, "g": {"a": {"value": SEA}}}, "b"),
         ("a.json", {"b": {"$value": {"$ref": "#/a~1/$value"}}, "a/": {"$value": SEA}}, "b"),
         ("a.json", {"core": {"a": {"value": SEA}}, "dark": {"b": {"value": "{a}"}}}, "dark.b"),
+        ("a.json", {"$themes": [], "x": {"a": {"$value": SEA}, "b": {"$value": "{a}"}}}, "x.b"),
     ],
     ids=short,
 )
@@ -223,6 +224,8 @@ CLEAR = {"colorSpace": "srgb", "components": [0, 0, 0], "alpha": 0.5, "hex": "#0
         ("a.json", {"a": SEA, "b": {"$value": "{a}", "alpha": 0.5}}, "1 translucent color (b)"),
         ("a.json", {"a": SEA, "b": MODIFIED, "c": "rgba({a}, 0.5)"}, "2 computed colors"),
         ("a.json", {"a": SEA, "b": {"$value": "{base.blue}"}}, "1 reference"),
+        ("a.json", {"a": SEA, "g": {"b": {"$value": "{b}"}}}, "1 reference"),
+        ("a.json", {"colors": [{"color": SEA}, {"wcag": "AAA", "sku": "100200"}]}, "bare numbers"),
         ("a.json", {"a": SEA, "b": {"$type": "color", "$value": "bleu"}}, "not written as"),
         ("a.json", {"a": SEA, "steps": [4, 8, 16], "sku": "100200"}, "2 values of bare numbers"),
         ("a.json", {"a": {"$value": SEA, "$extensions": {"dark": SAND}}}, "$extensions of 1"),

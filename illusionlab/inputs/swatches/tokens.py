@@ -88,6 +88,7 @@ class _Document:
     def __init__(self, root: object, found: Found) -> None:
         self._root, self._found = root, found
         self._sets = root if isinstance(root, dict) else {}
+        self._has_sets = "$metadata" in self._sets or "$themes" in self._sets
         # Tokens Studio leaves the name of the set out of an alias.
         self._sets_by_group: dict[str, list[object]] = {}
         for members in self._sets.values():
@@ -184,8 +185,12 @@ class _Document:
     def _target(self, alias: str, place: Place) -> object:
         steps = alias.split(".")
         own = self._sets.get(place[0]) if place else None
-        for tree in self._root, own, *self._sets_by_group.get(steps[0], [])[:MAX_SETS]:
-            if (target := _child(tree, steps)) is not None:
+        if (target := _child(self._root, steps)) is not None:
+            return target
+        for tree in own, *self._sets_by_group.get(steps[0], [])[:MAX_SETS]:
+            target = _child(tree, steps)
+            # In a W3C file the top level holds groups, and a name inside one is another token.
+            if target is not None and (self._has_sets or _value_key(target) == "value"):
                 return target
         return None
 
@@ -243,8 +248,10 @@ def _text(text: str, place: Place, kind: str | None) -> Value:
 
 
 def _says_color(place: Place) -> bool:
-    """A file of nothing but lists holds colors too."""
-    keys = [step for step in place if isinstance(step, str)]
+    """Whether its key or its group's does. A file of nothing but lists holds colors too."""
+    while _in_list(place):
+        place = place[:-1]
+    keys = [str(step) for step in place[-2:]]
     return not keys or (any(map(_SAYS_COLOR.search, keys)) and not _OTHER_SPACE.search(keys[-1]))
 
 
