@@ -3,7 +3,7 @@
 import re
 
 from illusionlab.files import MEGABYTE, read_bytes, read_text
-from illusionlab.inputs.swatches import adobe, lists, palettes, stylesheets, tokens
+from illusionlab.inputs.swatches import adobe, columns, palettes, stylesheets, tokens
 from illusionlab.inputs.swatches.found import Found
 
 MAX_BYTES = 4 * MEGABYTE
@@ -64,4 +64,4 @@ def read_into(found: Found) -> None:
         return palettes.read_paint_net(text, found)
     if suffix not in (".csv", ".tsv") and _STYLE_SIGN.search(text):
         return stylesheets.read(text, found)
-    return lists.read(text, found)
+    return columns.read(text, found)
