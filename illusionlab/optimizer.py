@@ -29,6 +29,8 @@ class Problem:
     """How many palettes the observer can take in about the time of one."""
     prior: Callable[[Palettes], Floats] | None = None
     """A cheap guess at the raw readings (palettes, targets, 3), from a distilled observer."""
+    batch: int | None = None
+    """How many points each `ask` is for, if that is not left to the optimizer's own `batch`."""
 
     @property
     def dimensions(self) -> int:

@@ -8,7 +8,9 @@ import numpy as np
 
 from illusionlab.color import Floats
 from illusionlab.errors import unknown
-from illusionlab.kit import IllusionError, Optimizer, Problem, Trial
+from illusionlab.kit import Optimizer, Problem, Trial
+
+from . import sequential
 
 
 class Random(Optimizer):
@@ -69,16 +71,15 @@ class _Nevergrad(Optimizer):
 
         cube = nevergrad.p.Array(init=start, lower=0.0, upper=1.0)
         cube.random_state = np.random.RandomState(problem.seed)
-        with warnings.catch_warnings(action="ignore"):
+        self._name = getattr(family, "name", None) or family.__name__
+        with warnings.catch_warnings(action="ignore"), sequential.refused(self._name):
             self._inner = family(cube, budget=problem.budget, num_workers=batch)
         self.batch, self._losses = batch, _Losses()
         self._asked: list[Any] = []
 
     def ask(self, count: int) -> Floats:
-        if count > 1 and self._inner.no_parallelization:
-            raise IllusionError(f"Nevergrad's {self._inner.name} needs a batch of 1")
-        with warnings.catch_warnings(action="ignore"):
-            self._asked = [self._inner.ask() for _ in range(count)]
+        with warnings.catch_warnings(action="ignore"), sequential.refused(self._name):
+            self._asked = sequential.ask(self._inner, count)
         return np.array([candidate.value for candidate in self._asked])
 
     def tell(self, trials: Sequence[Trial]) -> None:
@@ -108,4 +109,5 @@ def any_nevergrad(problem: Problem, variant: str = "TwoPointsDE") -> Optimizer:
         raise unknown("Nevergrad optimizer", variant, registry)
     # Some use no randomness, and from one start would give the same run at every seed.
     start = np.random.default_rng(problem.seed).uniform(0.2, 0.8, problem.dimensions)
-    return _Nevergrad(problem, registry[variant], 1, start)
+    # Told the batch, those that pick a method pick one that can fill it.
+    return _Nevergrad(problem, registry[variant], problem.batch or 1, start)

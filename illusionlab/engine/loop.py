@@ -47,7 +47,14 @@ class Search:
         budget = settings.budget or max(BUDGET, _GENERATIONS * min(capacity, WIDE_BATCH))
         first_budget = first_budget or budget
         problem = Problem(
-            self.space, scorer.judge, settings.seed, first_budget, settings.steps, capacity, prior
+            self.space,
+            scorer.judge,
+            settings.seed,
+            first_budget,
+            settings.steps,
+            capacity,
+            prior,
+            settings.batch,
         )
         self._optimizer = registry.optimizer(
             settings.optimizer, problem, settings.optimizer_options
