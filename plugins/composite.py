@@ -6,16 +6,30 @@ objective, is known. So `shift_model` learns h, draws from it pass through g to 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from illusionlab.color import Floats, from_hex
-from illusionlab.kit import WIDE_BATCH, Optimizer, Palettes, Problem, Trial, join
+from illusionlab.kit import (
+    WIDE_BATCH,
+    IllusionError,
+    Optimizer,
+    Palettes,
+    Problem,
+    Trial,
+    join,
+    take,
+)
 
 from .evolution import Evolution
 from .shift_model import ShiftModel
 
+MAX_TARGETS = 32
+"""That a goal may name. Every pair is judged, so a proposal's time grows with their square."""
+_AT_ONCE = 2**16
+"""The most palettes times targets squared in one forecast, which bounds its memory."""
 _OPENING = 16
 """This many first proposals explore, and may be read in few steps."""
 _EXPLORE_EVERY = 3
@@ -34,7 +48,15 @@ class Composite(Optimizer):
     """A Gaussian process over each target's shift, from which it works out the objective."""
 
     def __init__(self, problem: Problem, initial: int = 6, niches: int = 5) -> None:
-        self._problem, self._plate, self._judge = problem, problem.space.plate, problem.judge
+        whole = problem.space.plate
+        if len(whole.goal.targets) > MAX_TARGETS:
+            raise IllusionError(
+                f"the goal names {len(whole.goal.targets)} targets, past composite's limit of "
+                f"{MAX_TARGETS}; name fewer, or use another optimizer, such as cma-es"
+            )
+        self._problem, self._plate = problem, problem.space.focus
+        self._judge = replace(problem.judge, plate=self._plate)
+        self._in_goal = [whole.targets.index(name) for name in self._plate.targets]
         self._initial = 0 if problem.prior else max(initial, 1)
         # Every other proposal goes to the leading palette, the rest to those unlike it in turn.
         self._turns = [turn for niche in range(1, niches) for turn in (0, niche)] or [0]
@@ -95,10 +117,13 @@ class Composite(Optimizer):
     def _guess(self, palettes: Palettes) -> Floats:
         """The readings that the model's shifts are measured from."""
         prior = self._problem.prior
-        return prior(palettes) if prior else self._plate.shown(palettes) / 255
+        return prior(palettes)[:, self._in_goal] if prior else self._plate.shown(palettes) / 255
 
     def _forecast(self, palettes: Palettes, seed: int, explore: bool) -> tuple[Floats, Floats]:
-        values = np.sort(np.nan_to_num(self._draw_values(palettes, seed), nan=_HOPELESS), axis=0)
+        count, size = len(next(iter(palettes.values()))), _AT_ONCE // len(self._in_goal) ** 2
+        parts = (take(palettes, slice(start, start + size)) for start in range(0, count, size))
+        values = np.concatenate([self._draw_values(part, seed) for part in parts], axis=1)
+        values = np.sort(np.nan_to_num(values, nan=_HOPELESS), axis=0)
         hoped = values[-_HOPEFUL_DRAWS:] if explore else values
         return values.mean(axis=0), hoped.mean(axis=0)
 

@@ -34,11 +34,16 @@ class Constraints:
         for name, decoder in self._decoders.items():
             yield f"{name} within its bounds", decoder.allows(palettes[name])
         shown, inducing = self._plate.shown(palettes), self._plate.inducing(palettes)
+        checked = set()
         for index, target in enumerate(self._plate.targets):
             inducer = self._plate.inducers[target]
             gap = self._gap(self._paints[target], inducer)
-            rule = f"target {target} at least {gap:g} CIEDE2000 from {inducer}"
-            yield rule, _apart(shown[:, index], inducing[:, index], gap)
+            # Many targets are mostly copies of a few, which need checking only once.
+            case = gap, shown[:, index].tobytes(), inducing[:, index].tobytes()
+            if case not in checked:
+                checked.add(case)
+                rule = f"target {target} at least {gap:g} CIEDE2000 from {inducer}"
+                yield rule, _apart(shown[:, index], inducing[:, index], gap)
         for pair in self._plate.apart:
             first, second = palettes[pair.first], palettes[pair.second]
             if pair.contrast:

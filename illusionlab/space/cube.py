@@ -13,6 +13,7 @@ from illusionlab.space.bounds import Bounds
 from illusionlab.space.constraints import Constraints
 from illusionlab.space.decoding import Listed, decoder_for
 from illusionlab.space.diversity import Diversity
+from illusionlab.space.focus import focused
 
 MAX_LISTED = 200_000
 """The most combinations of listed colors that are checked one by one."""
@@ -68,6 +69,11 @@ class Space:
         points = (np.indices(sizes).reshape(len(sizes), -1).T + 0.5) / sizes
         return points[self.attempt(points)[1]]
 
+    @cached_property
+    def focus(self) -> Plate:
+        """The plate with only the goal's targets, for work that should not grow with the rest."""
+        return focused(self.plate)
+
     @property
     def targets_can_differ(self) -> bool:
         shown = self.plate.shown(self._palettes(self._anchors[:_SAMPLE]))
@@ -80,7 +86,7 @@ class Space:
     @cached_property
     def _diversity(self) -> Diversity:
         sample = self._anchors[:: max(1, len(self._anchors) // _PAIRS)]
-        return Diversity(self.plate, self._palettes(sample), self._palettes(sample[::-1]))
+        return Diversity(self.focus, self._palettes(sample), self._palettes(sample[::-1]))
 
     def _palettes(self, points: Floats) -> Palettes:
         searched = {n: d.decode(points[:, self.columns[n]]) for n, d in self._decoders.items()}

@@ -1,5 +1,7 @@
 """Whether two palettes look plainly different, so that a search ends with several ideas."""
 
+from functools import reduce
+
 import numpy as np
 
 from illusionlab.color import Bools, Bytes, Floats, to_lab
@@ -31,15 +33,22 @@ class Diversity:
         return self._distance(palettes, other) >= self._plainly * margin
 
     def _distance(self, first: Palettes, second: Palettes) -> Floats:
-        between = sum(
-            np.linalg.norm(
-                _look(colors(first))[:, :, None] - _look(colors(second))[:, None], axis=-1
-            )
-            for colors in (self._plate.shown, self._plate.inducing)
-        )
-        # Each target counts against its nearest counterpart, wherever that stands.
-        one_way, other_way = (np.min(between, axis=axis).mean(axis=1) for axis in (1, 2))
-        return np.asarray(np.maximum(one_way, other_way) / 2)
+        ours, theirs = self._looks(first), self._looks(second)
+        return np.asarray(np.maximum(_to_nearest(ours, theirs), _to_nearest(theirs, ours)) / 2)
+
+    def _looks(self, palettes: Palettes) -> Floats:
+        """Of the targets and of their inducers: (2, palettes, targets, 3)."""
+        return _look(np.stack([self._plate.shown(palettes), self._plate.inducing(palettes)]))
+
+
+def _to_nearest(ours: Floats, theirs: Floats) -> Floats:
+    """The mean distance from a target to its nearest counterpart, wherever that stands."""
+    # One counterpart at a time, since all pairs at once would outgrow memory.
+    distances = (
+        np.linalg.norm(ours - theirs[:, :, [index]], axis=-1).sum(axis=0)
+        for index in range(theirs.shape[2])
+    )
+    return np.asarray(reduce(np.minimum, distances).mean(axis=1))
 
 
 def _look(colors: Bytes) -> Floats:
