@@ -1,19 +1,22 @@
 """How well predictions agree with people: the figures, their intervals, and the plot."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
+from scipy.stats import DegenerateDataWarning, bootstrap
 
 from illusionlab.color import Bools, Floats
 from illusionlab.exports import plots
 from illusionlab.results import FORMAT
 
-_RESAMPLES = 1000
+_RESAMPLES, _RESAMPLES_AT_ONCE = 1000, 20
 _FEWEST = 5
 """With fewer rows, a bootstrap interval means nothing."""
 _NO_SHIFT = 0.02
@@ -101,7 +104,7 @@ def _agreement(
 ) -> Agreement:
     count = len(truth)
 
-    def figures(rows: Any) -> tuple[float, float, float]:
+    def figures(rows: NDArray[np.int_]) -> tuple[float, float, float]:
         flat = count < 3 or np.ptp(guess[rows]) <= 2 * _NO_SHIFT or not np.ptp(truth[rows])
         correlation = (
             np.nan if flat else np.corrcoef(guess[rows].ravel(), truth[rows].ravel())[0, 1]
@@ -109,18 +112,37 @@ def _agreement(
         share = right[rows][directed[rows]].mean() if directed[rows].any() else np.nan
         return correlation, np.sqrt((errors[rows] ** 2).sum(axis=1).mean()), share
 
-    random = np.random.default_rng(0)
-    resampled = np.array([figures(random.integers(count, size=count)) for _ in range(_RESAMPLES)])
-    estimates = []
-    for value, draws in zip(figures(slice(None)), resampled.T, strict=True):
-        if np.isnan(value) or count < _FEWEST:
-            estimates.append(Estimate(None if np.isnan(value) else float(value), None, None))
-        else:
-            estimates.append(Estimate(float(value), *np.nanpercentile(draws, [2.5, 97.5]).tolist()))
-    correlation, rms, share = estimates
+    correlation, rms, share = _estimates(figures, count)
     hits, cases = int((right & directed).sum()), int(directed.sum())
     said, seen = ((a[:, 0] if a.shape[1] == 1 else a).tolist() for a in (guess, truth))
     return Agreement(data, observer, count, unit, correlation, rms, share, hits, cases, said, seen)
+
+
+def _estimates(
+    figures: Callable[[NDArray[np.int_]], Sequence[float]], count: int
+) -> list[Estimate]:
+    """`figures` works on the rows with the given indices, and gives NaN for what is undefined."""
+    rows = np.arange(count)
+    values = [None if np.isnan(value) else float(value) for value in figures(rows)]
+    if count < _FEWEST:
+        return [Estimate(value, None, None) for value in values]
+    # SciPy gives up on a figure that one resample leaves undefined, so the ends are taken here.
+    with warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
+        resampled = bootstrap(
+            (rows,),
+            figures,
+            n_resamples=_RESAMPLES,
+            batch=_RESAMPLES_AT_ONCE,
+            vectorized=False,
+            method="percentile",
+            random_state=np.random.default_rng(0),
+        ).bootstrap_distribution
+    return [
+        Estimate(None, None, None)
+        if value is None
+        else Estimate(value, *np.nanpercentile(draws, [2.5, 97.5]).tolist())
+        for value, draws in zip(values, resampled, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
