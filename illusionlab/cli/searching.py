@@ -123,24 +123,14 @@ def compare(
             progress=update,
             **settings,
         )
-    header = (
-        "plate",
-        "rank",
-        "optimizer",
-        "median",
-        "95% interval",
-        "model s",
-        "optimizer s",
-        "beats",
-    )
     rows = [
-        (
-            s.plate, s.rank, s.optimizer, f"{s.median:.2f}", f"{s.low:.2f} to {s.high:.2f}",
-            f"{s.model_seconds:.2f}", f"{s.optimizer_seconds:.2f}", ", ".join(s.beats),
-        )
+        {"plate": s.plate, "rank": s.rank, "optimizer": s.optimizer, "median": s.median_text}
+        | ({"95% interval": s.interval_text} if comparison.has_intervals else {})
+        | {"model s": f"{s.model_seconds:.2f}", "optimizer s": f"{s.optimizer_seconds:.2f}"}
+        | {"beats": ", ".join(s.beats)}
         for s in comparison.standings
-    ]  # fmt: skip
-    print_table(header, rows)
+    ]
+    print_table(list(rows[0]), [list(row.values()) for row in rows])
     for note in comparison.notes:
         say(note)
     say(f"Open {Path(str(out or resume)) / 'index.html'}")

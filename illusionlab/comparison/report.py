@@ -2,15 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from matplotlib.figure import Figure
-
 from illusionlab.comparison import statistics
+from illusionlab.comparison.chart import curves
 from illusionlab.comparison.statistics import Seeds, Standing, Test
 from illusionlab.drawing.plate import Plate
 from illusionlab.exports import plots
@@ -18,8 +16,6 @@ from illusionlab.exports.card import Card
 from illusionlab.exports.pages import page
 from illusionlab.exports.seals import renew_exports
 from illusionlab.results import FORMAT
-
-_POINTS = 200
 
 
 @dataclass(frozen=True)
@@ -33,58 +29,51 @@ class Comparison:
     @classmethod
     def of(cls, runs: Mapping[str, Mapping[str, Seeds]], estimate: bool = False) -> "Comparison":
         ranked = [statistics.rank(plate, by_optimizer) for plate, by_optimizer in runs.items()]
-        first = next(iter(runs.values()))
-        seeds, notes = len(next(iter(first.values()))), []
-        if len(first) > 1 and seeds < (needed := statistics.seeds_needed(len(first))):
-            notes.append(
-                f"Too few seeds to tell: with {seeds}, no difference among {len(first)} optimizers "
-                f"can be significant. Use {needed} or more."
-            )
-        else:
-            notes += [
-                f"On {tests[0].plate}, {seeds} seeds are too few to tell {tests[0].first} from "
-                f"{tests[0].second} (corrected p = {tests[0].p_holm:.2f})."
-                for _, tests in ranked
-                if tests and tests[0].p_holm >= statistics.ALPHA
-            ]
+        notes = [*_on_seeds(next(iter(runs.values())), [tests for _, tests in ranked])]
+        notes += _on_failures(runs)
         if estimate:
             notes.append("These figures are estimates from a distilled observer.")
         standings = tuple(standing for standings, _ in ranked for standing in standings)
         return cls(standings, tuple(t for _, tests in ranked for t in tests), tuple(notes), runs)
 
+    @property
+    def has_intervals(self) -> bool:
+        return any(standing.low is not None for standing in self.standings)
+
     def _repr_png_(self) -> bytes:
         return plots.encode(curves(self.runs))
 
 
-def curves(runs: Mapping[str, Mapping[str, Seeds]]) -> Figure:
-    figure = Figure((10, 0.4 + 3.6 * len(runs)), layout="constrained")
-    grid = figure.subplots(len(runs), 2, sharey="row", squeeze=False)
-    for (by_count, by_time), (plate, optimizers) in zip(grid, runs.items(), strict=True):
+def _on_seeds(optimizers: Mapping[str, Seeds], by_plate: Sequence[Sequence[Test]]) -> Iterator[str]:
+    """What this many seeds could not show."""
+    count, seeds = len(optimizers), len(next(iter(optimizers.values())))
+    if count > 1 and seeds < (needed := statistics.seeds_needed(count)):
+        yield (
+            f"Too few seeds to tell: with {seeds}, no difference among {count} optimizers "
+            f"can be significant. Use {needed} or more."
+        )
+    elif count > 1:
+        for leaders, *_ in by_plate:
+            where, names = f"On {leaders.plate}", (leaders.first, leaders.second)
+            if leaders.first_wins == 0.5:
+                yield f"{where}, neither {' nor '.join(names)} is ahead."
+            elif leaders.p_holm >= statistics.ALPHA:
+                yield (
+                    f"{where}, {seeds} seeds are too few to tell {' from '.join(names)} "
+                    f"(corrected p = {leaders.p_holm:.2f})."
+                )
+    if seeds < statistics.SEEDS_FOR_INTERVAL:
+        yield f"The medians have no intervals: those need {statistics.SEEDS_FOR_INTERVAL} seeds."
+
+
+def _on_failures(runs: Mapping[str, Mapping[str, Seeds]]) -> Iterator[str]:
+    for plate, optimizers in runs.items():
         for name, seeds in optimizers.items():
-            length = min(map(len, seeds))
-            counts = np.unique(np.linspace(1, length, _POINTS).round().astype(int))
-            ends = [statistics.elapsed(trials)[[0, -1]] for trials in seeds]
-            first, last = np.maximum(np.median(ends, axis=0), 1e-6)
-            times = np.geomspace(first, last, _POINTS)
-            for axes, xs, values in (
-                (
-                    by_count,
-                    counts,
-                    [statistics.best_so_far(trials)[counts - 1] for trials in seeds],
-                ),
-                (by_time, times, [statistics.best_by_time(trials, times) for trials in seeds]),
-            ):
-                median, low, high = np.ma.masked_invalid(statistics.band(np.array(values)))
-                (line,) = axes.plot(xs, median, label=plots.plain(name))
-                axes.fill_between(xs, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
-        by_count.set(xlabel="palettes evaluated", ylabel="best value so far")
-        by_count.set_title(plots.plain(plate), loc="left")
-        by_time.set(xlabel="seconds", xscale="log")
-        by_time.set_title(f"median of {len(seeds)} seeds, 95% band", loc="right", fontsize=9)
-    figure.legend(
-        *grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6, frameon=False
-    )
-    return figure
+            if failed := [trials for trials in seeds if not any(t.score for t in trials)]:
+                yield (
+                    f"On {plate}, every trial failed in {len(failed)} of {name}'s {len(seeds)} "
+                    f"runs: {failed[0][0].error}"
+                )
 
 
 def write(
@@ -126,7 +115,7 @@ def write(
     renew_exports(
         {
             out / "summary.csv": _csv(summary),
-            out / "tests.csv": _csv(map(vars, comparison.tests)),
+            out / "tests.csv": _csv(map(vars, comparison.tests), [f.name for f in fields(Test)]),
             out / "trials.csv": _csv(trials),
             out / "curves.png": picture,
             out / "index.html": page("comparison.html", title="Optimizers compared", **values),
@@ -138,13 +127,11 @@ def _words(colors: Mapping[str, str]) -> str:
     return " ".join(f"{name}={color}" for name, color in colors.items())
 
 
-def _csv(rows: Iterable[Mapping[str, Any]]) -> str:
-    buffer = io.StringIO()
+def _csv(rows: Iterable[Mapping[str, Any]], header_if_empty: Sequence[str] = ()) -> str:
+    buffer, table = io.StringIO(), list(rows)
     writer = csv.writer(buffer)
-    for number, row in enumerate(rows):
-        if not number:
-            writer.writerow([*row, "format"])
-        writer.writerow([*map(_inert, row.values()), FORMAT])
+    writer.writerow([*(table[0] if table else header_if_empty), "format"])
+    writer.writerows([*map(_inert, row.values()), FORMAT] for row in table)
     return buffer.getvalue()
 
 
