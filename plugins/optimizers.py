@@ -1,7 +1,9 @@
 """General optimizers, which see only points and values."""
 
+import math
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -110,4 +112,7 @@ def any_nevergrad(problem: Problem, variant: str = "TwoPointsDE") -> Optimizer:
     # Some use no randomness, and from one start would give the same run at every seed.
     start = np.random.default_rng(problem.seed).uniform(0.2, 0.8, problem.dimensions)
     # Told the batch, those that pick a method pick one that can fill it.
-    return _Nevergrad(problem, registry[variant], problem.batch or 1, start)
+    batch = problem.batch or 1
+    # The last batch is asked for whole, and some refuse to go past their budget.
+    budget = math.ceil(problem.budget / batch) * batch
+    return _Nevergrad(replace(problem, budget=budget), registry[variant], batch, start)

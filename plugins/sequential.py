@@ -19,8 +19,10 @@ _CANNOT = "does not support parallelization"
 @contextmanager
 def refused(name: str) -> Iterator[None]:
     """Says what to do when the optimizer `name`, or a part of it, cannot fill a batch."""
-    from nevergrad.optimization.recaster import TooManyAskError
+    from nevergrad.optimization.recaster import RecastOptimizer, TooManyAskError
 
+    # One that refuses a batch is left half made, and its finalizer would print a traceback.
+    RecastOptimizer._messaging_thread = None
     try:
         yield
     except (TooManyAskError, ValueError) as error:
