@@ -310,3 +310,26 @@ def test_a_shadow_over_a_target_and_its_ground_darkens_its_inducer_too():
 def test_a_slot_that_nothing_uses_is_not_searched():
     with pytest.raises(IllusionError, match="no shape uses the slot 'spare'"):
         illusionlab.search(saved(CLEAN.replace("  dot:", "  spare: free\n  dot:")))
+
+
+def test_a_mistake_is_traced_to_its_own_line_when_another_panel_has_an_equal_shape(write):
+    path = write(
+        "twice.yaml",
+        """
+        colors: {patch: free, left: free, right: free}
+        goal: {differ: [a, b]}
+        panels:
+          - size: [8, 8]
+            shapes:
+              - {rect: [0, 0, 8, 8], color: left}
+              - {rect: [0, 0, 1, 1], color: patch}
+              - {rect: [3, 3, 2, 2], color: patch, target: a}
+          - size: [80, 80]
+            shapes:
+              - {rect: [0, 0, 80, 80], color: right}
+              - {rect: [0, 0, 1, 1], color: patch}
+              - {rect: [30, 30, 20, 20], color: patch, target: b}
+        """,
+    )
+    with pytest.raises(IllusionError, match=r"twice\.yaml:12: a shape in patch has detail finer"):
+        illusionlab.load_plate(path)

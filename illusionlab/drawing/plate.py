@@ -28,10 +28,20 @@ MIN_SCORING_SIZE = 8
 MAX_SCORING_PIXELS = 512 * 512
 
 
+@dataclass(frozen=True)
+class Part:
+    """Names the goal, a slot by its name, a palette by its index, or a shape of a panel."""
+
+    kind: Literal["goal", "slot", "palette", "shape"]
+    name: str = ""
+    index: int = 0
+    panel: int = 0
+
+
 class PartError(IllusionError):
     """A mistake in one part of a plate, which a file's reader can trace to a line."""
 
-    def __init__(self, message: str, part: object = None) -> None:
+    def __init__(self, message: str, part: Part) -> None:
         super().__init__(message)
         self.part = part
 
@@ -83,15 +93,17 @@ class Plate:
 
     def __post_init__(self) -> None:
         self._check_names()
-        for panel, geometry in zip(self.panels, self.geometries, strict=True):
-            if lost := lost_shape(panel, self.scoring_size):
+        for number, (panel, geometry) in enumerate(zip(self.panels, self.geometries, strict=True)):
+            if (lost := lost_shape(panel, self.scoring_size)) is not None:
                 raise PartError(
-                    f"a shape in {lost.color} has detail finer than the {self.scoring_size} pixels "
-                    "that it is scored at; thicken it, or declare a larger scoring size",
-                    lost,
+                    f"a shape in {panel.shapes[lost].color} has detail finer than the "
+                    f"{self.scoring_size} pixels that it is scored at; thicken it, or declare a "
+                    "larger scoring size",
+                    Part("shape", index=lost, panel=number),
                 )
+            marks = [shape.target for shape in panel.shapes]
             for label, target in enumerate(panel.targets, start=1):
-                shape = next(shape for shape in panel.shapes if shape.target == target)
+                shape = Part("shape", index=marks.index(target), panel=number)
                 if not (geometry.raster.labels == label).any():
                     raise PartError(f"target {target!r} has no visible pixels", shape)
                 if not geometry.raster.is_even(label):
@@ -145,13 +157,13 @@ class Plate:
         return self.read_all([palette])
 
     def read_all(self, given: Sequence[Palette]) -> Palettes:
-        """Raises PartError, whose part is the index of the palette at fault."""
+        """Raises PartError, whose part is the palette at fault."""
         rows = []
         for index, palette in enumerate(given):
             try:
                 rows.append(self._parse(palette))
             except IllusionError as error:
-                raise PartError(str(error), index) from None
+                raise PartError(str(error), Part("palette", index=index)) from None
         columns = {name: "".join(row[name][1:] for row in rows) for name in self.settable}
         palettes = self.complete(
             {name: from_hex(f"#{digits}").reshape(-1, 3) for name, digits in columns.items()},
@@ -161,7 +173,7 @@ class Plate:
             for name in row.keys() - columns.keys():
                 if row[name] != (derived := to_hex(palettes[name][index])):
                     message = f"{name!r} is derived from other slots, which make it {derived}"
-                    raise PartError(f"{message}; leave it out", index)
+                    raise PartError(f"{message}; leave it out", Part("palette", index=index))
         return palettes
 
     def _parse(self, palette: Palette) -> dict[str, str]:
@@ -226,7 +238,7 @@ class Plate:
             return tuple(TopologicalSorter(needs).static_order())
         except CycleError as error:
             circle = " -> ".join(error.args[1])
-            first = self.slots[error.args[1][0]]
+            first = Part("slot", error.args[1][0])
             raise PartError(f"slots are derived in a circle: {circle}", first) from None
 
     def _check_names(self) -> None:
@@ -245,7 +257,7 @@ class Plate:
             raise IllusionError("the reveal is lift, but no shape has lifts: true")
         if missing := [name for name in self.goal.targets if name not in self.targets]:
             names = ", ".join(missing)
-            raise PartError(f"the goal names targets that no shape has: {names}", self.goal)
+            raise PartError(f"the goal names targets that no shape has: {names}", Part("goal"))
         for target in self.targets:
             if self.targets.count(target) > 1:
                 raise IllusionError(f"target {target!r} is in two panels; give each its own name")

@@ -11,9 +11,18 @@ from typing import Any, cast
 import numpy as np
 
 from illusionlab.color import is_color, parse_color
-from illusionlab.drawing.plate import Aim, Apart, Goal, PartError, Plate, Wish, scoring_geometries
+from illusionlab.drawing.plate import (
+    Aim,
+    Apart,
+    Goal,
+    Part,
+    PartError,
+    Plate,
+    Wish,
+    scoring_geometries,
+)
 from illusionlab.drawing.raster import Raster
-from illusionlab.drawing.shapes import Panel, Polygon, Rect
+from illusionlab.drawing.shapes import Panel, Polygon, Rect, Shape
 from illusionlab.drawing.slots import Adjust, Blend, Choice, Derived, Fixed, Free, Slot
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.files import within
@@ -53,7 +62,7 @@ class _Reader:
         self._key_lines = {key.lower().replace("our", "or"): key.line for key in tree}
         colors: Any = next((tree[key] for key in tree if key.lower() in ("colors", "colours")), {})
         self._slot_lines = {str(name): name.line for name in colors}
-        self._part_lines: dict[int, int | None] = {}
+        self._part_lines: dict[Part, int | None] = {}
         self._slots: dict[str, Slot] = {}
         self._inducers: dict[str, str] = {}
         self._shapes = self._corners = 0
@@ -77,12 +86,13 @@ class _Reader:
         try:
             return replace(base, **parts) if base else self._drawn(parts)
         except PartError as error:
-            raise LineError(error, self._part_lines.get(id(error.part))) from None
+            raise LineError(error, self._part_lines.get(error.part)) from None
 
     def _drawn(self, parts: dict[str, Any]) -> Plate:
         file = self._file
         listed = [(p.shapes, p.size, p.line) for p in file.panels or ()]
-        panels = tuple(self._panel(*panel) for panel in listed or [(file.shapes or [], None, None)])
+        given = listed or [(file.shapes or [], None, None)]
+        panels = tuple(self._panel(number, *panel) for number, panel in enumerate(given))
         geometries = scoring_geometries(panels, parts.get("scoring_size", Plate.scoring_size))
         for panel, geometry in zip(panels, geometries, strict=True):
             for label, target in enumerate(panel.targets, start=1):
@@ -97,7 +107,7 @@ class _Reader:
             raise PartError(
                 "two of the goal's targets have the same color and the same inducer, so nothing "
                 "would tell them apart; name the slot that shifts each with inducer",
-                plate.goal,
+                Part("goal"),
             )
         return plate
 
@@ -110,7 +120,7 @@ class _Reader:
                 slot = self._slot(entry)
                 if base:
                     base.check_settable(name)
-            self._slots[name], self._part_lines[id(slot)] = slot, self._slot_lines[name]
+            self._slots[name], self._part_lines[Part("slot", name)] = slot, self._slot_lines[name]
         for name, slot in self._slots.items():
             with _at(self._slot_lines.get(name)):
                 self._require(*slot.sources if isinstance(slot, Derived) else ())
@@ -143,16 +153,20 @@ class _Reader:
         return Free(entry.lightness, entry.chroma, entry.hue)
 
     def _panel(
-        self, entries: list[ShapeEntry], size: tuple[float, float] | None, line: int | None
+        self,
+        number: int,
+        entries: list[ShapeEntry],
+        size: tuple[float, float] | None,
+        line: int | None,
     ) -> Panel:
         if not (size := size or self._file.size):
             raise LineError("size is missing: give it as [width, height]", line)
-        shapes = []
+        shapes: list[Shape] = []
         for entry in entries:
             with _at(entry.line):
                 for shape in expand(entry, Rect(0, 0, *size), self._path.parent, self._paint):
                     self._count(shape.figure)
-                    self._part_lines[id(shape)] = entry.line
+                    self._part_lines[Part("shape", index=len(shapes), panel=number)] = entry.line
                     shapes.append(shape)
                 if entry.target and entry.inducer:
                     inducer = self._paint(entry.inducer)
@@ -203,7 +217,7 @@ class _Reader:
                 goal = Goal(cast(Aim, kind), targets, tolerance=entry.tolerance)
             else:
                 goal = Goal("differ", targets, cast(Wish, kind))
-        self._part_lines[id(goal)] = entry.line
+        self._part_lines[Part("goal")] = entry.line
         return goal
 
 

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 from illusionlab.color import is_color
 from illusionlab.drawing.plate import PartError, Plate
@@ -117,4 +116,4 @@ def read_palettes(path: Path, plate: Plate) -> Palettes:
     try:
         return plate.read_all(given)
     except PartError as error:
-        raise IllusionError(f"{path}:{rows[cast(int, error.part)].line}: {error}") from None
+        raise IllusionError(f"{path}:{rows[error.part.index].line}: {error}") from None
