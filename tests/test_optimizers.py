@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from illusionlab.plugins.composite import MAX_TARGETS
+from illusionlab.plugins.shift_model import ShiftModel
 from nevergrad.optimization import optimizerlib
 
 import illusionlab
 from illusionlab import IllusionError
-from illusionlab.plugins.composite import MAX_TARGETS
-from illusionlab.plugins.shift_model import ShiftModel
 from illusionlab.space import Bounds, Space
 
 PLATE = "simultaneous-contrast"
