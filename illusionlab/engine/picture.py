@@ -7,7 +7,8 @@ import numpy as np
 from illusionlab.color import from_lab, to_bytes, to_lab
 from illusionlab.engine.viewer import Viewer
 from illusionlab.errors import IllusionError
-from illusionlab.inputs.images import image_stimulus, read_labels, read_picture
+from illusionlab.inputs.images import image_stimulus
+from illusionlab.inputs.masks import read_marked
 from illusionlab.objective import Percepts
 from illusionlab.observer import Viewing
 from illusionlab.registry import Registry
@@ -18,7 +19,7 @@ class Picture:
     def __init__(
         self, image: Path, mask: Path, size: int | None, viewing: Viewing, registry: Registry
     ) -> None:
-        pixels, labels = read_picture(image), read_labels(mask)
+        pixels, labels = read_marked(image, mask)
         self.viewer = Viewer.open(viewing, registry)
         self.stimulus = image_stimulus(pixels, labels, size, self.viewer.profile.resolution)
 

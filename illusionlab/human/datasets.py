@@ -14,7 +14,8 @@ from illusionlab.drawing.plate import gather
 from illusionlab.drawing.stimulus import Stimulus, square_panel
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, read_text
-from illusionlab.inputs.images import image_stimulus, read_labels, read_picture
+from illusionlab.inputs.images import image_stimulus
+from illusionlab.inputs.masks import read_marked
 from illusionlab.inputs.tables import HeaderError, Row, read_table
 
 MIN_HUES = 8
@@ -139,10 +140,10 @@ def _pictures(path: Path, rows: Sequence[Row], resolution: int) -> Choices:
     stimuli, shares = [], []
     for row in rows:
         with row.located():
-            labels = read_labels(path.parent / row.cells.get("mask", ""))
+            files = (path.parent / row.cells.get(column, "") for column in ("image", "mask"))
+            pixels, labels = read_marked(*files)
             if labels.max() != 2:
                 raise IllusionError(f"its mask must mark two targets, not {labels.max()}")
-            pixels = read_picture(path.parent / row.cells.get("image", ""))
             stimuli.append(image_stimulus(pixels, labels, None, resolution))
             shares.append(row.number("proportion"))
             if not 0 <= shares[-1] <= 1:

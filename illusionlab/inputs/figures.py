@@ -71,7 +71,7 @@ def _figure(entry: ShapeEntry, canvas: Rect, folder: Path) -> Figure:
     if entry.polygon:
         return Polygon(tuple(entry.polygon))
     if entry.mask:
-        from illusionlab.inputs.images import read_stencil
+        from illusionlab.inputs.masks import read_stencil
 
         mask, box = (
             read_stencil(within(folder, entry.mask)),

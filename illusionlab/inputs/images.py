@@ -1,96 +1,53 @@
-"""Pictures and masks as paint programs save them."""
+"""Pictures as paint and drawing programs save them."""
 
-import io
-import warnings
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image
 
-from illusionlab.color import Bools, Bytes
+from illusionlab.color import Bytes
 from illusionlab.drawing.plate import MAX_SCORING_PIXELS, MIN_SCORING_SIZE
-from illusionlab.drawing.raster import MAX_PIXELS
 from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, read_bytes
+from illusionlab.inputs.bitmaps import Decoded, decode
+from illusionlab.inputs.profiles import to_srgb
+from illusionlab.inputs.svg import Drawing, is_svg
 
-PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".svg"
+PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".svg"
 MAX_BYTES = 128 * MEGABYTE
-MAX_TARGETS = 16
+
+
+def load(path: Path) -> Decoded | Drawing:
+    data = read_bytes(path, MAX_BYTES)
+    return Drawing.parse(data, path) if is_svg(data) else decode(data, path)
+
+
+def pixels_of(source: Decoded | Drawing, shape: tuple[int, ...] | None = None) -> Decoded:
+    """An SVG is drawn in `shape` if it has those proportions, and otherwise at its own size."""
+    if isinstance(source, Decoded):
+        return source
+    return source.draw(shape if shape and source.fits(shape) else source.shape())
 
 
 def read_rgba(path: Path) -> Bytes:
     """Upright, in 8-bit sRGB."""
-    data = read_bytes(path, MAX_BYTES)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            opened = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "TIFF", "BMP", "WEBP"])
-        if opened.width * opened.height > MAX_PIXELS:
-            raise Image.DecompressionBombError
-        image = ImageOps.exif_transpose(opened)
-        if image.mode in ("I", "F"):
-            raise ValueError(image.mode)
-        if image.mode.startswith("I;16"):
-            levels = np.asarray(image)
-            # Small whole numbers are labels, not near-black.
-            image = Image.fromarray(
-                np.rint(levels / (257 if levels.max() > 255 else 1)).astype("u1")
-            )
-        rgba = image.convert("RGBA")
-        if (profile := image.info.get("icc_profile")) and image.mode in ("RGB", "RGBA", "P"):
-            source, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
-            ImageCms.profileToProfile(rgba, source, srgb, inPlace=True)
-    except Image.DecompressionBombError:
-        raise IllusionError(f"{path} is past the limit of {MAX_PIXELS:,} pixels") from None
-    except (OSError, ValueError, SyntaxError, ImageCms.PyCMSError):
-        raise IllusionError(
-            f"{path} is not a readable 8- or 16-bit PNG, JPEG, TIFF, BMP or WebP"
-        ) from None
-    return np.asarray(rgba)
+    return to_srgb(pixels_of(load(path)), path)
 
 
-def read_stencil(path: Path) -> Bools:
-    """A logo or lettering: its opaque part or, if all is opaque, its dark part."""
-    rgba = read_rgba(path)
-    gray = rgba[..., :3].mean(axis=-1, dtype=np.float32)
-    stencil = rgba[..., 3] >= 128
-    if stencil.all():
-        stencil = gray < (gray.min() + gray.max()) / 2
-    if not stencil.any():
-        raise IllusionError(f"{path} is blank; draw the figure dark on light, or on transparency")
-    return stencil
+def read_picture(path: Path) -> Bytes:
+    return opaque(pixels_of(load(path)), path)
 
 
-def read_labels(path: Path) -> NDArray[np.int32]:
-    """Each color of a mask but its commonest is a target, numbered from the darkest."""
-    rgba = read_rgba(path)
-    # Lightness in the highest digits, so that the colors sort from the darkest.
-    weights = (np.array([21, 72, 7]) << 24) + np.array([1 << 16, 1 << 8, 1])
-    packed = np.where(rgba[..., 3] >= 128, rgba[..., :3] @ weights, -1)
-    values, index, counts = np.unique(packed, return_inverse=True, return_counts=True)
-    if len(values) > MAX_TARGETS + 1:
-        raise IllusionError(
-            f"{path} has {len(values)} colors; a mask needs one flat color for each of at most "
-            f"{MAX_TARGETS} targets, without antialiasing or JPEG compression"
-        )
-    # Transparent or black is the background by custom, however much the targets cover.
-    background = (
-        0
-        if values[0] <= 0 and (values[0] < 0 or values[-1] < 255 * weights.sum())
-        else counts.argmax()
-    )
-    index = index.reshape(packed.shape)
-    labels = np.where(index == background, 0, index + (index < background)).astype(np.int32)
-    if len(values) == 2:
-        from scipy.ndimage import label
-
-        # One color that marks a few separate regions marks as many targets, left to right.
-        regions, count = label(labels.T, structure=np.ones((3, 3)))
-        labels = regions.T.astype(np.int32) if count <= MAX_TARGETS else labels
-    if not labels.any():
-        raise IllusionError(f"{path} marks no target")
-    return labels
+def opaque(picture: Decoded, path: Path) -> Bytes:
+    """In 8-bit sRGB. What shows through a transparent picture is unknown, so it is refused."""
+    rgba = to_srgb(picture, path)
+    if rgba[..., 3].min() < 255:
+        svg = path.suffix.lower() == ".svg"
+        advice = "put a <rect> of its background first" if svg else "flatten it onto its background"
+        raise IllusionError(f"{path} has transparent pixels; {advice}")
+    return rgba[..., :3]
 
 
 def image_stimulus(
@@ -121,10 +78,3 @@ def image_stimulus(
         np.asarray(image.resize(sides, how)) for how in (nearest, Image.Resampling.BOX)
     )
     return Stimulus.from_image(np.where(small[..., None] > 0, sampled, averaged), small, rigid=True)
-
-
-def read_picture(path: Path) -> Bytes:
-    rgba = read_rgba(path)
-    if rgba[..., 3].min() < 255:
-        raise IllusionError(f"{path} has transparent pixels; flatten it onto its background")
-    return rgba[..., :3]
