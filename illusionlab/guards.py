@@ -39,6 +39,7 @@ def _shaped(values: ArrayLike, shape: tuple[int, ...], label: str, what: str) ->
 class GuardedObjective(Objective):
     def __init__(self, inner: Objective, label: str) -> None:
         self._inner, self._label, self.aim = inner, label, inner.aim
+        self.in_drift_units = getattr(inner, "in_drift_units", False)
 
     def __call__(self, percepts: Percepts) -> Floats:
         with blaming(self._label):

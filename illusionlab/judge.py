@@ -9,7 +9,7 @@ from illusionlab.calibration import Calibration
 from illusionlab.color import Floats, to_lab
 from illusionlab.drawing.plate import Plate, hexes
 from illusionlab.drawing.slots import Palettes
-from illusionlab.objective import Objective, Percepts
+from illusionlab.objective import Objective, Percepts, worst_pairs
 from illusionlab.results import Score, TargetScore
 
 
@@ -34,6 +34,9 @@ class Judge:
         with np.errstate(invalid="ignore"):
             measured = percepts.figures(self.metric, self.objective.aim, self.plate.direction)
             figures = np.column_stack([measured, self.objective(percepts)])
+            named = worst_pairs(
+                percepts.drift(self.metric), self.objective.aim, self.plate.goal.targets
+            )
         finite = np.isfinite(figures).all(axis=1) & np.isfinite(raw).all(axis=(1, 2))
         if latent is not None:
             finite &= np.isfinite(latent).all(axis=(1, 2))
@@ -48,7 +51,16 @@ class Judge:
             drift, ciede2000, physical, agreement, value = figures[row].round(6).tolist()
             colors = hexes(palettes, row)
             return Score(
-                colors, drift, ciede2000, physical, agreement, value, targets, None, self.estimate
+                colors,
+                drift,
+                ciede2000,
+                physical,
+                agreement,
+                value,
+                targets,
+                None,
+                self.estimate,
+                named[row],
             )
 
         return [score(row) if finite[row] else None for row in range(len(raw))]

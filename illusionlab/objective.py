@@ -1,5 +1,6 @@
 """The objective extension point, and the measures that objectives and results share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -57,6 +58,13 @@ class Percepts:
         columns = [worst(self.drift(name), axis=1) for name in (metric, "ciede2000")]
         columns += [self.physical(metric).min(axis=1), self.agreement(direction).min(axis=1)]
         return np.stack(columns, axis=1)
+
+
+def worst_pairs(drifts: Floats, aim: Aim, names: Sequence[str]) -> list[tuple[str, str]]:
+    """For each row of `drifts` (palettes, pairs), the pair that is farthest from the aim."""
+    first, second = np.triu_indices(len(names), k=1)
+    worst = drifts.argmin(axis=1) if aim == "differ" else drifts.argmax(axis=1)
+    return [(names[first[index]], names[second[index]]) for index in worst]
 
 
 def pairs(values: Floats) -> tuple[Floats, Floats]:

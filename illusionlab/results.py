@@ -8,6 +8,8 @@ from illusionlab.color import Bytes, Floats, to_hex
 from illusionlab.drawing.plate import Aim, Plate
 
 FORMAT = 1
+NOTICEABLE = 1.0
+"""About the smallest difference that people notice, in DIN99 or CIEDE2000."""
 
 
 @dataclass(frozen=True)
@@ -48,18 +50,25 @@ class Score:
     ciede2000: float
     physical: float
     """The distance between the targets as drawn."""
-    agreement: float
-    """From 1, a drift in the direction that people see, to -1, the opposite one."""
+    agreement: float | None
+    """From 1, the direction that people see, to -1, the opposite one. A picture has none."""
     value: float
     """The objective. Higher is better."""
     targets: Mapping[str, TargetScore]
     control: float | None = None
     """The drift that is left with equal surrounds, from position alone."""
     estimate: bool = False
+    pair: tuple[str, ...] = ()
+    """The two targets that `drift` lies between."""
+
+    @property
+    def warning(self) -> str | None:
+        against = self.agreement is not None and self.agreement < 0
+        return "This drift runs against the direction that people see." if against else None
 
     def to_json(self) -> dict[str, Any]:
         targets = {name: dict(vars(target)) for name, target in self.targets.items()}
-        return vars(self) | {"colors": dict(self.colors), "targets": targets}
+        return vars(self) | {"colors": dict(self.colors), "targets": targets, "pair": [*self.pair]}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

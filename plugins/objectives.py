@@ -50,6 +50,8 @@ def _counted(gained: Floats, percepts: Percepts, brief: Brief) -> Floats:
 class MaximizeDrift(Objective):
     """Make targets look as different as they can, in the direction that people see."""
 
+    in_drift_units = True
+
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
 
@@ -69,6 +71,7 @@ class MinimizeDrift(Objective):
     """Hold a color steady across grounds that differ."""
 
     aim = "steady"
+    in_drift_units = True
 
     def __init__(self, brief: Brief, apart: float = 30.0) -> None:
         self._metric, self._apart = brief.metric, apart

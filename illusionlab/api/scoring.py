@@ -63,6 +63,9 @@ def score(
     if not isinstance(plate, Plate) and (mask or Path(plate).suffix.lower() in PICTURE_SUFFIXES):
         if not mask or colors or palettes is not None:
             raise IllusionError("an image is scored with a --mask of its targets, and no colors")
+        for name in ("objective", "objective_options", "either_way", "plate_options"):
+            if (settings | {"plate_options": plate_options}).get(name):
+                raise IllusionError(f"{name} is for plates, and does nothing to a picture")
         picture = Picture(Path(plate), Path(mask), size, scoring, registry)
         scored, viewer, stimuli = picture.score(), picture.viewer, [picture.stimulus]
     else:

@@ -1,26 +1,39 @@
 """`search`: run or resume one search, and keep it in a folder."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from illusionlab.api import library
 from illusionlab.api.plates import PlateLike, PlateSource
 from illusionlab.drawing import snapshot
-from illusionlab.engine import folder, verdict
+from illusionlab.drawing.plate import Plate
+from illusionlab.engine import folder, notes
 from illusionlab.engine.finalists import finalists
 from illusionlab.engine.journal import Journal
 from illusionlab.engine.loop import Search
 from illusionlab.engine.scorer import versions
-from illusionlab.engine.settings import Settings, build, refuse_changes, refuse_lower, resumed
+from illusionlab.engine.settings import (
+    RECIPES,
+    Settings,
+    build,
+    refuse_changes,
+    refuse_lower,
+    resumed,
+)
+from illusionlab.engine.verdict import Standard
 from illusionlab.errors import IllusionError
 from illusionlab.exports.pages import exhibition
 from illusionlab.exports.png import png
 from illusionlab.exports.seals import renew_exports
 from illusionlab.files import PathLike, explaining_os_errors, write_record
 from illusionlab.registry import Registry
-from illusionlab.results import Result, Trial
+from illusionlab.results import NOTICEABLE, Result, Trial
+from illusionlab.space.limits import default_bounds
 
+_log = logging.getLogger(__name__)
 Progress = Callable[[Sequence[Trial], int], None]
 """Called with the trials so far and the number planned, before the first and after each."""
 
@@ -51,11 +64,17 @@ def search(
     if plate is None:
         raise IllusionError("name a plate, or a run to resume")
     loaded = source.load(plate)
-    engine = Search(loaded, build(Settings, settings), Registry())
+    built = build(Settings, settings)
+    given = {name for name, value in settings.items() if value is not None}
+    given |= RECIPES.get(built.recipe or "", {}).keys()
+    bounds = {name: v for name, v in asdict(default_bounds(loaded)).items() if name not in given}
+    engine = Search(loaded, replace(built, **bounds), Registry())
     record = {
         "plate": source.name(plate),
         **source.changes,
         **engine.record,
+        "automatic": sorted(asdict(built).keys() - given),
+        **({"objects": ["plate"]} if isinstance(plate, Plate) else {}),
         "versions": versions(),
     }
     if path is None:
@@ -89,7 +108,8 @@ def _resume(
         journal = Journal(path / folder.TRIALS)
         refuse_lower(settings, len(journal.entries))
         record = saved | {"budget": engine.budget}
-        refuse_changes(record, engine.record)
+        # A later release may record more than the one that began the run.
+        refuse_changes(record, {n: v for n, v in engine.record.items() if n in record})
         if versions() != saved["versions"]:
             record["resumed_with"] = versions()
         write_record(path / folder.RUN, run | {"settings": record})
@@ -123,32 +143,32 @@ def _conclude(
     path: Path | None,
     interrupted: bool,
 ) -> Result:
-    plate, aim = engine.scorer.plate, engine.scorer.judge.objective.aim
+    plate, objective, settings = engine.scorer.plate, engine.scorer.judge.objective, engine.settings
+    units = getattr(objective, "in_drift_units", False)
+    standard = Standard(plate, objective.aim, settings.metric, settings.either_way, units, trials)
     best = finalists(
-        engine, trials, Journal(path / folder.FINALISTS) if path else None, interrupted
+        engine, standard, Journal(path / folder.FINALISTS) if path else None, interrupted
     )
-    errors = [trial.error for trial in trials if trial.error]
+    if errors := [trial.error for trial in trials if trial.error]:
+        _log.warning("The first trial to fail: %s", errors[0])
     if not best:
         raise IllusionError(f"every trial failed: {errors[0] if errors else 'at full steps'}")
-    objection = verdict.objection(plate, aim, engine.settings, best[0], trials)
-    notes = [objection] if objection else []
-    notes += verdict.caveats(aim, engine.settings, best[0])
-    if errors:
-        notes.append(f"{len(errors)} of {len(trials)} trials failed; the first: {errors[0]}")
-    if interrupted:
-        notes.append(f"Stopped after {len(trials)} of {engine.length} palettes.")
-    elif engine.length < engine.budget:
-        notes.append(f"All {engine.length} palettes that the lists allow were tried.")
-    if 2 * (distinct := len({tuple(trial.colors.values()) for trial in trials})) < len(trials):
-        notes.append(f"The optimizer repeated itself: only {distinct} of its palettes differ.")
-    if engine.strayed:
-        notes.append(
-            "The optimizer has changed since this run began, so it did not go on as an unbroken "
-            "run would. Every figure is still as measured."
-        )
-    palettes = tuple(best[:1] if objection else best)
+    objection = standard.objection(best[0])
+    said = [objection] if objection else []
+    drifting = objective.aim == "steady" and best[0].drift >= NOTICEABLE
+    if (objection or drifting) and not standard.leans_against:
+        said += notes.on_bounds(engine, best[0], record.get("automatic", ()))
+    said += notes.on_method(engine, best[0], not objection)
+    said += notes.on_course(engine, trials, interrupted)
     result = Result(
-        plate, aim, record, palettes, not objection, tuple(notes), interrupted, tuple(trials)
+        plate,
+        objective.aim,
+        record,
+        tuple(best),
+        not objection,
+        tuple(said),
+        interrupted,
+        tuple(trials),
     )
     if path:
         exhibit = library.of_result(result)

@@ -5,14 +5,18 @@ from pathlib import Path
 import numpy as np
 
 from illusionlab.color import from_lab, to_bytes, to_lab
+from illusionlab.drawing.plate import Aim
 from illusionlab.engine.viewer import Viewer
 from illusionlab.errors import IllusionError
 from illusionlab.inputs.images import image_stimulus
 from illusionlab.inputs.masks import read_marked
-from illusionlab.objective import Percepts
+from illusionlab.objective import Percepts, worst_pairs
 from illusionlab.observer import Viewing
 from illusionlab.registry import Registry
 from illusionlab.results import Score, TargetScore
+
+_EQUAL = 0.5
+"""Targets this close as drawn have one color, which allows for a JPEG's noise."""
 
 
 class Picture:
@@ -36,11 +40,20 @@ class Picture:
             for index in range(len(shown))
         }
         latent = None if reading.latent is None else reading.latent[None]
+        pair: tuple[str, ...] = ()
         if len(shown) == 1:
             shown, inducing, seen = (np.concatenate([a, shown]) for a in (shown, inducing, seen))
-            latent = None
-        percepts = Percepts(shown[None], inducing[None], seen[None], latent)
-        figures = percepts.figures(metric, "differ", "contrast")[0].round(6).tolist()
-        drift, ciede2000, physical, agreement = figures
+            percepts = Percepts(shown[None], inducing[None], seen[None])
+        else:
+            every = Percepts(shown[None], inducing[None], seen[None], latent)
+            drifts, equal = every.drift(metric), every.physical(metric) < _EQUAL
+            aim: Aim = "steady" if equal.any() else "differ"
+            (pair,) = worst_pairs(np.where(equal | ~equal.any(), drifts, -1), aim, [*targets])
+            rows = [int(name) - 1 for name in pair]
+            latent = None if latent is None else latent[:, rows]
+            percepts = Percepts(shown[None, rows], inducing[None, rows], seen[None, rows], latent)
+        drift, ciede2000, physical, _ = (
+            percepts.figures(metric, "differ", "contrast")[0].round(6).tolist()
+        )
         estimate = self.viewer.profile.estimate
-        return Score({}, drift, ciede2000, physical, agreement, drift, targets, None, estimate)
+        return Score({}, drift, ciede2000, physical, None, drift, targets, None, estimate, pair)

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from illusionlab.color import Floats, from_hex
+from illusionlab.color import Bytes, Floats, from_hex
 from illusionlab.drawing.plate import Plate, count_of, gather, hexes, take
+from illusionlab.drawing.shapes import Panel
 from illusionlab.drawing.slots import Palettes
 from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.engine.settings import Scoring
@@ -62,15 +63,25 @@ class Scorer:
         ]
 
     def with_control(self, score: Score) -> Score:
-        """Adds the drift on one even ground, between targets of one color."""
+        """Adds the drift on one even ground, between targets of one color, if it can be read."""
         first = score.targets[self.plate.goal.targets[0]]
-        colors = np.stack([from_hex(first.inducing), from_hex(first.shown)])
-        try:
-            readings = self.viewer.read([Stimulus(g.plain, colors) for _, g in self.plate.scored])
-        except Exception:  # A distilled observer, for one, knows no geometry but the plate's.
-            return score
-        control = self.judge.controls(colors[1] / 255, colors[0] / 255, *_stack(readings, 1))[0]
-        return replace(score, control=float(control) if np.isfinite(control) else None)
+        ground, color = from_hex(first.inducing), from_hex(first.shown)
+        redrawn = [Stimulus(g.plain, np.stack([ground, color])) for _, g in self.plate.scored]
+        # For an observer that knows only the plate's own geometry, as a distilled one may.
+        repainted = [Stimulus(g, _evenly(p, ground, color)) for p, g in self.plate.scored]
+        for stimuli in redrawn, repainted:
+            try:
+                raw, latent = _stack(self.viewer.read(stimuli), 1)
+            except Exception:
+                _log.debug("The observer could not read the control.", exc_info=True)
+                continue
+            drawn = np.concatenate([s.geometry.raster.shown(s.colors) for s in stimuli])
+            raw = raw + (color / 255 - drawn / 255)
+            if np.isfinite(raw).all() and np.isfinite(
+                control := self.judge.controls(color / 255, ground / 255, raw, latent)[0]
+            ):
+                return replace(score, control=float(control))
+        return score
 
     def remember(self, score: Score, steps: int) -> None:
         """Put a saved score's readings back in the cache."""
@@ -91,6 +102,14 @@ class Scorer:
             for row in range(count_of(palettes))
             for geometry, colors in painted
         ]
+
+
+def _evenly(panel: Panel, ground: Bytes, color: Bytes) -> Bytes:
+    """Paints that leave the targets in one color on one ground. A white shadow is none."""
+    paints = {shape.color: from_hex("#ffffff") for shape in panel.shapes if shape.multiply}
+    paints |= {shape.color: ground for shape in panel.shapes if not shape.multiply}
+    paints |= {shape.color: color for shape in panel.shapes if shape.target}
+    return np.array([paints[name] for name in panel.paints])
 
 
 def versions() -> dict[str, str]:

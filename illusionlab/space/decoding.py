@@ -22,7 +22,7 @@ from illusionlab.space.bounds import Bounds
 
 _WHITE = 100
 """The lightness of white."""
-_MOST_CHROMA = 134
+MOST_CHROMA = 134
 """That of sRGB's blue, its most vivid color."""
 _TAPER = 25
 """Over this much lightness below white, a muted slot's chroma falls to nothing."""
@@ -64,15 +64,15 @@ class Bounded:
         return 3 if self.chroma[1] else 1
 
     def decode(self, unit: Floats) -> Bytes:
-        if (self.lightness, self.chroma, self.arc) == ((0, _WHITE), (0, _MOST_CHROMA), 360):
+        if (self.lightness, self.chroma, self.arc) == ((0, _WHITE), (0, MOST_CHROMA), 360):
             # Nothing is bounded, so the cube is sRGB itself.
             return to_bytes(unit)
         lch = np.zeros((len(unit), 3))
         lch[:, 0] = np.interp(unit[:, 0], (0, 1), _inset(self.lightness, _WHITE))
         if self.dimensions == 3:
-            least, lch[:, 1] = _inset(self.chroma, _MOST_CHROMA)
+            least, lch[:, 1] = _inset(self.chroma, MOST_CHROMA)
             if self.muted:
-                lch[:, 1] *= np.clip((_WHITE - lch[:, 0]) / _TAPER, 0, 1)
+                lch[:, 1] *= taper(lch[:, 0])
             lch[:, 2] = self.hue + unit[:, 2] * self.arc
             lch[:, 1] = least + unit[:, 1] * (fit_chroma(lch)[:, 1] - least)
         return to_bytes(from_lab(from_lch(lch)))
@@ -100,11 +100,16 @@ def decoder_for(slot: Free | Choice, bounds: Bounds) -> Decoder:
     start, end = slot.hue or (0, 360)
     return Bounded(
         (max(lightness[0], 0), min(lightness[1], _WHITE)),
-        (max(chroma[0], 0), min(chroma[1], _MOST_CHROMA)),
+        (max(chroma[0], 0), min(chroma[1], MOST_CHROMA)),
         start,
         360 if end - start >= 360 else (end - start) % 360,
         muted=slot == Free() and bounds.max_chroma <= Bounds.max_chroma,
     )
+
+
+def taper(lightness: Floats | float) -> Floats:
+    """The share of its chroma bound that a muted slot keeps at this lightness."""
+    return np.asarray(np.clip((_WHITE - lightness) / _TAPER, 0, 1))
 
 
 def _inset(bounds: Range, most: float) -> Range:
