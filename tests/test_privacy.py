@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import illusionlab
 from illusionlab import IllusionError
+from illusionlab.exports.sharing import shareable
 
 PLATE = "simultaneous-contrast"
 NAMING = {
@@ -44,3 +46,53 @@ def test_a_plate_file_names_only_files_in_its_folder_and_below(text, tmp_path, i
             illusionlab.load_plate("plate/a.yaml")
     Path("plate/a.yaml").write_text(text.format("below/own"))
     assert len(illusionlab.load_plate("plate/a.yaml").targets) == 2
+
+
+@pytest.mark.parametrize(("folder", "absolute"), [("client", False), ("a client's job", True)])
+def test_nothing_made_for_sharing_names_a_folder(cli, install, tmp_path, folder, absolute):
+    install(
+        "with-file",
+        """
+        from illusionlab.plugins.observers import Surround
+
+        class WithFile(Surround):
+            def __init__(self, viewing, weights: str = ""):
+                super().__init__(viewing)
+                self.profile = Profile(record={"loaded": {"from": weights}})
+
+        @hookimpl
+        def register_observers(): return {"with-file": WithFile}
+        """,
+    )
+    (place := tmp_path / folder / "work" if absolute else Path(folder, "work")).mkdir(parents=True)
+    (place / "papers.txt").write_text("navy\nteal\n")
+    (place / "m.csv").write_text("test,surround,gray,match\ntan,navy,gray,wheat")
+    plate = illusionlab.new(place / "mine")
+    who = "--observer", "with-file", "--observer-option", f"weights={place}/w.bin"
+    cli("calibrate", place / "m.csv", *who, "--out", place / "c.json")
+    cli("distill", plate, *who, "--samples", 20, "--out", place / "d.npz")
+    files = "--from", f"left={place}/papers.txt", "--calibration", place / "c.json", "--budget", 2
+    cli("compare", plate, *who, *files, "--optimizers", "random", "--seeds", 1, "--out", "many")
+    cli("search", plate, *who, *files, "--start", place / "d.npz", "--out", "first")
+    cli("search", plate, "--observer", place / "d.npz", *files, "--out", "second")
+    for run in "first", "second":
+        cli("render", run, "--masks", "--out", f"{run}.png")
+        cli("study", run)
+    cli("gallery", "first", "second", plate)
+    shared = [p for end in ("html", "png", "csv") for p in Path().rglob(f"*.{end}")]
+    shared += [*Path().glob("*-record.json"), place / "c.json"]
+    texts = [path.read_bytes().decode("latin-1") for path in shared]
+    with np.load(place / "d.npz") as distilled:
+        texts.append(distilled["header"].item())
+    assert len(texts) > 18
+    assert not [text for text in texts if "client" in text or tmp_path.name in text]
+    assert "--from left=papers.txt" in Path("first/index.html").read_text()
+
+
+def test_words_with_a_slash_are_not_taken_for_paths():
+    settings = {"prompt": "light/dark /and/ more", "model": "google/ddpm-cifar10-32"}
+    assert shareable(settings) == settings
+    assert shareable({"model": r"C:\Users\me\sd", "start": "a/b.npz"}) == {
+        "model": "sd",
+        "start": "b.npz",
+    }

@@ -27,6 +27,7 @@ from illusionlab.engine.settings import (
 )
 from illusionlab.engine.viewer import Progress
 from illusionlab.errors import IllusionError
+from illusionlab.exports.sharing import shareable
 from illusionlab.files import PathLike, explaining_os_errors, write_record
 
 _FAIR = {"start": "none", "rough": 0}
@@ -74,7 +75,7 @@ def compare(
         shared |= {"objective": base.objective, "batch": base.batch}
         if resume is not None:
             refuse_lower(base, max(len(each.trials) for group in runs.values() for each in group))
-            refuse_changes(run["shared"] | {"budget": base.budget}, shared)
+            refuse_changes(shared | run["shared"] | {"budget": base.budget}, shared)
         elif path:
             stack.enter_context(folder.claimed(path, fresh=True))
         if path:
@@ -86,7 +87,7 @@ def compare(
         comparison = Comparison.of(trials, estimate="error" in shared)
         if path:
             loaded = {plate["name"]: snapshot.from_json(plate) for plate in run["plates"]}
-            report.write(comparison, loaded, shared | saved, path)
+            report.write(comparison, loaded, shareable(shared | saved), path)
         return comparison
 
 

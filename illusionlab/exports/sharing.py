@@ -1,0 +1,94 @@
+"""The part of a run's settings that may leave the machine, and the command that repeats the run.
+
+Pages and records are built from these alone. A value that may be a path keeps only its last name.
+"""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath, PureWindowsPath
+from typing import Any
+
+_WORDS = {"prompt", "fix", "colors"}
+"""Settings that are never paths, although they may hold a slash."""
+_COMPONENTS = {"observer", "objective", "optimizer"}
+_PRIVATE = {"automatic", "objects"}
+_ASSIGNED = {
+    "plate_options": "--with",
+    "fix": "--fix",
+    "choose": "--from",
+    "objective_options": "--objective-option",
+    "optimizer_options": "--optimizer-option",
+    "observer_options": "--observer-option",
+}
+
+
+def file_name(path: str | PurePath) -> str:
+    """Windows' paths are understood everywhere, since runs travel."""
+    return PureWindowsPath(path).name
+
+
+def shareable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _value(name, v) for name, v in settings.items() if name not in _PRIVATE}
+
+
+def _value(name: str, value: Any) -> Any:
+    if name in _WORDS:
+        return value
+    if isinstance(value, Mapping):
+        options = name.endswith("options") or name == "choose"
+        return {key: _value("" if options else key, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_value(name, item) for item in value]
+    if not isinstance(value, str | PurePath):
+        return value
+    if name == "model" and not (str(value).startswith("/") or PureWindowsPath(value).drive):
+        return value  # A hub id. A folder is recorded by its whole path.
+    if name in _COMPONENTS and ":" in str(value):
+        component, _, variant = str(value).partition(":")
+        return f"{component}:{file_name(variant)}"
+    return file_name(value) if {"/", "\\"} & {*str(value)} else str(value)
+
+
+def command(settings: Mapping[str, Any], options: Mapping[str, Any]) -> str:
+    """Empty if no command can repeat the run. `options` holds each option's default."""
+    if settings.get("objects") or "plate" not in settings:
+        return ""
+    shared = shareable(settings)
+    automatic = {*settings.get("automatic", ())} - {"budget"}
+    chosen = {
+        name: shared[name]
+        for name, default in options.items()
+        if name not in automatic and shared.get(name) not in (None, default, {})
+    }
+    return shlex.join(["illusionlab", "search", shared["plate"], *_words(chosen)])
+
+
+def _words(chosen: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in chosen.items():
+        if name in _ASSIGNED:
+            for key, item in value.items():
+                listed = name == "choose" and isinstance(item, list)
+                yield from (_ASSIGNED[name], f"{key}={f'{key}.txt' if listed else _typed(item)}")
+        else:
+            yield f"--{name.replace('_', '-')}"
+            if value is not True:
+                yield _typed(value)
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | tuple):
+        return f"rgb({', '.join(map(str, value))})"
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def in_words(value: Any) -> str:
+    """A setting as a page shows it."""
+    if isinstance(value, Mapping):
+        return "; ".join(f"{k} {in_words(v)}" for k, v in value.items() if v not in (None, "", {}))
+    if isinstance(value, list | tuple):
+        return ", ".join(map(in_words, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else str(value)
