@@ -42,7 +42,8 @@ def test_contract(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_each_cites_its_origin_and_ships_scored_palettes(name):
     plate = illusionlab.load_plate(name)
-    strong, weak = (exhibit := library.shipped(plate)).cards
+    exhibit = library.shipped(plate)
+    strong, weak = exhibit.cards[0], exhibit.foil
     assert plate.origin
     assert exhibit.command.startswith(f"illusionlab search {name}")
     assert strong.score.value > weak.score.value

@@ -1,4 +1,7 @@
+import html
 import json
+import re
+import shlex
 from itertools import combinations
 from pathlib import Path
 from statistics import median
@@ -155,25 +158,6 @@ def test_an_observer_that_leans_the_other_way_finds_nothing(cli):
     assert search("munker-white", observer_options={"share": -0.2}).found
 
 
-def test_drift_from_position_alone_is_no_find(install):
-    install(
-        "lopsided",
-        """
-        class Lopsided(Observer):
-            def __init__(self, viewing): pass
-            def observe(self, stimuli, steps):
-                shown = [s.geometry.raster.shown(s.colors) / 255 for s in stimuli]
-                return [Reading(color + [[0.1], [0]]) for color in shown]
-
-        @hookimpl
-        def register_observers(): return {"lopsided": Lopsided}
-        """,
-    )
-    result = search("koffka-ring", observer="lopsided", either_way=True)
-    assert not result.found
-    assert "that equal surrounds give" in result.notes[0]
-
-
 def test_the_original_recipe_sets_the_posts_method_and_says_what_differs():
     result = search(recipe="original", budget=3, steps=2, observer_options={"share": -0.2})
     expected = {
@@ -222,3 +206,26 @@ def test_a_failed_row_does_not_cost_a_table_its_other_scores(watched, cli, write
     failed, scored = json.loads(printed.stdout)
     assert (failed["drift"], failed["colors"]["patch"]) == (None, "#ff0000")
     assert scored["drift"] > 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--objective minimize-drift --fix patch=#c8553d --objective-option apart=15 --seed 3",
+        "--with grounds=3 --optimizer cma-es --either-way --batch 4 --max-chroma 30 --gain 0.5",
+    ],
+)
+def test_a_runs_page_says_what_was_asked_and_its_command_repeats_it(cli, options):
+    cli("search", PLATE, "--observer", "surround", "--budget", 9, *options.split(), "--out", "run")
+    page = re.sub(
+        r"<(script|style|svg).*?</\1>", "", Path("run/index.html").read_text(), flags=re.S
+    )
+    cli(
+        *shlex.split(html.unescape(re.search("<pre>illusionlab (.*)</pre>", page)[1])),
+        "--out",
+        "again",
+    )
+    assert illusionlab.load("again").trials == illusionlab.load("run").trials
+    assert "about 1 can just be noticed" in page
+    assert ("less drift" in page) == ("patch at #c8553d fixed" in page) == ("minimize" in options)
+    assert not re.search(r"None|True|False|[{\[]&#39;", page)

@@ -1,17 +1,22 @@
 """Palettes to show without a model: those that ship with the built-in plates, and a run's."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from illusionlab.api.plates import load_plate
+from illusionlab.drawing import snapshot
 from illusionlab.drawing.plate import Plate, hexes
 from illusionlab.drawing.slots import Free
+from illusionlab.engine.scorer import OBJECTIVES
+from illusionlab.engine.settings import Settings
 from illusionlab.engine.start import find_distilled
 from illusionlab.errors import IllusionError
+from illusionlab.exports import sharing, words
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import Exhibit
 from illusionlab.files import read_record
@@ -31,6 +36,7 @@ def exhibit_of(
         distilled = find_distilled(_distilled_file(settings), plate, identity)
     except IllusionError:  # A run outlives the file that it started from.
         distilled = None
+    settings = sharing.shareable(settings)
     cards = [replace(card, provenance=settings) for card in cards]
     more.setdefault("aim", plate.goal.aim)
     return Exhibit(plate, cards, settings=settings, distilled=distilled, **more)
@@ -53,7 +59,20 @@ def of_result(result: Result) -> Exhibit:
         )
         for rank, score in enumerate(result.palettes, start=1)
     ]
-    return exhibit_of(result.plate, cards, result.settings, notes=result.notes, aim=result.aim)
+    objective = result.settings.get("objective")
+    goal = words.goal(
+        result.plate, result.aim, None if objective in OBJECTIVES.values() else objective
+    )
+    options = dict.fromkeys(["plate_options", "fix", "choose", "tolerance"]) | asdict(Settings())
+    return exhibit_of(
+        result.plate,
+        cards,
+        result.settings,
+        notes=result.notes,
+        aim=result.aim,
+        asked=f"{goal} {words.givens(result.plate)}".strip(),
+        command=sharing.command(result.settings, options),
+    )
 
 
 def shipped(plate: Plate) -> Exhibit | None:
@@ -61,33 +80,22 @@ def shipped(plate: Plate) -> Exhibit | None:
     if not (path := next((p for p in FOUND.glob("*.json") if p.stem == plate.name), None)):
         return None
     found = read_record(path)
-    scores = {"Strong": Score.from_json(found["strong"]), "Weak": Score.from_json(found["weak"])}
-    if plate.goal.aim == "steady":
-        scores = dict(zip(("Steadiest", "Least steady"), scores.values(), strict=True))
-    searched = {name for name, slot in plate.slots.items() if isinstance(slot, Free)}
-    try:
-        cards = [
-            replace(
-                Card.of(plate, {n: c for n, c in s.colors.items() if n in searched}),
-                caption=caption,
-            )
-            for caption, s in scores.items()
-        ]
-    except IllusionError:
-        return None
-    same = found["geometry"] == [geometry.fingerprint for geometry in plate.geometries]
-    if not (
-        same and all(c.colors == s.colors for c, s in zip(cards, scores.values(), strict=True))
-    ):
-        return exhibit_of(
-            plate, cards, {}, notes=["These palettes were found for the unchanged plate."]
-        )
-    cards = [
-        replace(card, score=score, best=card is cards[0])
-        for card, score in zip(cards, scores.values(), strict=True)
-    ]
+    strong, weak = Score.from_json(found["strong"]), Score.from_json(found["weak"])
+    if not snapshot.alike(plate, snapshot.to_json(load_plate(plate.name))):
+        free = {n: c for n, c in strong.colors.items() if isinstance(plate.slots.get(n), Free)}
+        try:
+            card = replace(Card.of(plate, free), caption="The built-in plate's colors")
+        except IllusionError:
+            return None
+        return exhibit_of(plate, [card], {}, notes=["They were not searched for this plate."])
+    captions = ("Steadiest", "Less steady") if plate.goal.aim == "steady" else ("Strong", "Weak")
     return exhibit_of(
-        plate, cards, found["settings"], notes=found["notes"], command=found["command"]
+        plate,
+        [Card(plate, strong.colors, strong, captions[0], best=True)],
+        found["settings"],
+        foil=Card(plate, weak.colors, weak, captions[1], found["settings"]),
+        notes=found["notes"],
+        command=found["command"],
     )
 
 

@@ -1,5 +1,6 @@
 """`validate`, `calibrate` and `study`: observers measured against people."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
@@ -20,6 +21,7 @@ from illusionlab.human.report import Agreement, Report
 from illusionlab.human.study import study_page
 from illusionlab.observer import Viewing
 
+_log = logging.getLogger(__name__)
 BASELINES = "center-surround", "surround", "none"
 _HELD_OUT = "each surround left out"
 
@@ -154,5 +156,7 @@ def study(run: PathLike, out: PathLike | None = None, *, force: bool = False) ->
     path = Path(out or Path(run) / "study.html")
     if path.suffix.lower() not in (".html", ".htm"):
         raise IllusionError(f"end the name {path} in .html")
-    write_exports({path: study_page(read_result(Path(run)))}, force)
+    if not (result := read_result(Path(run))).found:
+        _log.warning("The study shows only the closest try. %s", result.notes[0])
+    write_exports({path: study_page(result)}, force)
     return path

@@ -16,6 +16,7 @@ from illusionlab.exports import png, swatches
 from illusionlab.exports.card import Card, View
 from illusionlab.exports.pages import Exhibit, exhibition
 from illusionlab.exports.seals import check_destination, write_exports
+from illusionlab.exports.sharing import shareable
 from illusionlab.exports.svg import svg
 from illusionlab.files import PathLike, encode_record, explaining_os_errors
 from illusionlab.registry import Registry
@@ -52,10 +53,14 @@ def render(
     """
     exhibit = _exhibit(plate, colors or {}, plate_options)
     if not 1 <= rank <= len(exhibit.cards):
-        raise IllusionError(f"rank must be from 1 to {len(exhibit.cards)}, not {rank}")
+        raise IllusionError(
+            f"rank must be from 1 to {len(exhibit.cards)}, the number of palettes, not {rank}"
+        )
     if view not in get_args(View):
         raise unknown("view", view, get_args(View))
     card = exhibit.cards[rank - 1]
+    if card.objection:
+        _log.warning("This is only the closest try. %s", card.objection)
     if out is None:
         return card
     path = Path(out)
@@ -117,7 +122,9 @@ def _png_files(
         "format": FORMAT,
         "illusionlab": version("illusionlab"),
         "plate": card.plate.name,
-        "plate_options": options or card.provenance.get("plate_options") or {},
+        "plate_options": shareable({"options": options})["options"]
+        or card.provenance.get("plate_options")
+        or {},
         "view": view,
         "colors": card.colors,
         "shown": card.shown,
@@ -126,6 +133,7 @@ def _png_files(
     if masks:
         files[path.with_name(f"{path.stem}-mask.png")] = png.encode(mask)
         record |= {"size": pixels.shape[1::-1], "mask_levels": png.mask_levels(targets)}
+        record |= {"found": not card.objection, "objection": card.objection} if card.score else {}
         record |= {"score": card.score and card.score.to_json(), "settings": dict(card.provenance)}
         files[path.with_name(f"{path.stem}-record.json")] = encode_record(record)
     return files
@@ -157,6 +165,9 @@ def gallery(
             exhibits.append(replace(exhibit, cards=exhibit.cards[:2]))
         elif not isinstance(source, Result):
             exhibits.append(_found_or_not(source))
+    for card in (exhibit.cards[0] for exhibit in exhibits):
+        if card.objection:
+            _log.warning("%s has only its closest try. %s", card.plate.name, card.objection)
     problems = []
     for name in () if plates else Registry().entries["plate"]:
         try:

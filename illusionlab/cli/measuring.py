@@ -31,6 +31,9 @@ def score(as_json: bool, **arguments: Any) -> None:
     with progress_bar("Scoring") as update:
         scored: Any = illusionlab.score(progress=update, **arguments)
     many = isinstance(scored, list)
+    for number, each in enumerate(scored if many else [scored], start=1):
+        if not isinstance(each, Failure) and each.warning:
+            say(f"Row {number}: " * many + each.warning)
     if as_json:
         print_json([each.to_json() for each in scored] if many else scored.to_json())
         return
@@ -44,8 +47,6 @@ def score(as_json: bool, **arguments: Any) -> None:
     if not many:
         for name, sentence in explain(scored).items():
             click.echo(f"  {name}: {sentence}")
-        if scored.colors and scored.agreement < 0:
-            say("This drift runs against the direction that people see.")
 
 
 @click.command()

@@ -102,7 +102,9 @@ searching = group(
     assignments("--fix", "fix", "Hold a slot at one color.", "SLOT=COLOR"),
     assignments("--from", "choose", "Choose a slot from a swatch file.", "SLOT=FILE"),
     plate_options,
-    click.option("--tolerance", type=float, help="The largest seen distance that is a match.  [2]"),
+    click.option(
+        "--tolerance", type=float, help="The largest drift that is a match, or steady.  [2]"
+    ),
     click.option("--min-lightness", type=float, help="Of free colors.  [20]"),
     click.option("--max-chroma", type=float, help="Of free colors.  [60]"),
     click.option(

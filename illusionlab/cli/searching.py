@@ -80,7 +80,7 @@ def _print_result(result: "Result", folder: str, as_json: bool) -> None:
         for rank, score in enumerate(result.palettes, start=1):
             label = f"{rank}." if result.found else "Closest try:"
             click.echo(f"{label} {headline(score)} {swatches(score.colors)}")
-            for name, sentence in explain(score).items():
+            for name, sentence in explain(score).items() if result.found else ():
                 click.echo(f"     {name}: {sentence}")
     say(f"Open {Path(folder) / 'index.html'}")
 

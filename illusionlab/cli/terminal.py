@@ -38,10 +38,12 @@ def swatches(colors: Mapping[str, str]) -> str:
 
 
 def headline(score: "Score") -> str:
+    from illusionlab.exports.words import between
+
     drawn = f"{score.physical:.2f} apart as drawn, " if score.physical else ""
     control = f", control {score.control:.2f}" if score.control else ""
     estimate = " (estimate)" if score.estimate else ""
-    return f"{drawn}drift {score.drift:.2f}{control}{estimate}"
+    return f"{drawn}drift {score.drift:.2f}{between(score)}{control}{estimate}"
 
 
 @contextmanager

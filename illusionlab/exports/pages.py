@@ -1,6 +1,5 @@
 """Offline HTML pages. Jinja escapes everything that is not marked safe here."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,7 +12,7 @@ from markupsafe import Markup
 from illusionlab.color import from_lab, to_bytes, to_hex
 from illusionlab.distilled import Distilled
 from illusionlab.drawing.plate import Aim, Plate
-from illusionlab.exports import playground, words
+from illusionlab.exports import playground, sharing, words
 from illusionlab.exports.card import Card
 from illusionlab.exports.svg import data_uri, svg
 
@@ -25,9 +24,13 @@ class Exhibit:
     plate: Plate
     cards: Sequence[Card]
     aim: Aim
+    foil: Card | None = None
+    """A palette that was measured to do badly, to show how much the colors matter."""
+    asked: str = ""
     notes: Sequence[str] = ()
     command: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
+    """Only what may be shared."""
     distilled: Distilled | None = None
     """With one, the reader can try colors of their own."""
 
@@ -46,11 +49,12 @@ def _environment() -> Environment:
         "svg": lambda artwork, title: Markup(svg(artwork, title, detail=864)),
         "data_uri": data_uri,
         "lab_hex": lambda lab: to_hex(to_bytes(from_lab(np.array(lab)))),
-        # A page gets passed around, and should not tell where its maker keeps files.
-        "public": lambda value: re.sub(r"(?<![\w.])(?:[A-Z]:)?[/\\][^'\"]*[/\\]", "", str(value)),
+        "in_words": sharing.in_words,
+        "between": words.between,
         "explain": words.explain,
         "proof": words.proof,
     }
+    environment.globals["drift_in_words"] = words.drift
     return environment
 
 

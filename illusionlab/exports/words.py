@@ -3,11 +3,13 @@
 import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
+from illusionlab.drawing.plate import Aim, Plate
+from illusionlab.drawing.slots import Choice, Fixed
 from illusionlab.exports.card import Card
-from illusionlab.results import Score, TargetScore
+from illusionlab.results import NOTICEABLE, Score, TargetScore
 
-_NOTICEABLE = 1.0
 _GRAYISH = 8.0
+_MOST_LISTED = 24
 _HUES = {"redder": 20, "yellower": 90, "greener": 160, "bluer": 265, "more purple": 320}
 _NAMES = {
     "pinkish red": 5,
@@ -38,12 +40,12 @@ def shift_words(target: TargetScore) -> str:
     lighter, moved, toward = to_lch(seen - shown)
     (_, chroma, hue), (_, seen_chroma, _) = to_lch(shown), to_lch(seen)
     words = []
-    if abs(lighter) >= _NOTICEABLE:
+    if abs(lighter) >= NOTICEABLE:
         words.append("lighter" if lighter > 0 else "darker")
     # A move straight toward gray is only duller, and not a change of hue.
-    if moved >= _NOTICEABLE and not (chroma > moved and _turn(toward, hue) > 150):
+    if moved >= NOTICEABLE and not (chroma > moved and _turn(toward, hue) > 150):
         words.append(min(_HUES, key=lambda name: _turn(_HUES[name], toward)))
-    if chroma >= _GRAYISH and abs(seen_chroma - chroma) >= max(_NOTICEABLE, moved / 2):
+    if chroma >= _GRAYISH and abs(seen_chroma - chroma) >= max(NOTICEABLE, moved / 2):
         words.append("more vivid" if seen_chroma > chroma else "duller")
     return _listed(words) if words else "unchanged"
 
@@ -85,3 +87,50 @@ def proof(card: Card) -> str:
     if card.same:
         return f"{'Both' if len(colors) == 2 else 'All'} are the same color, {colors[0]}."
     return f"They differ: {_listed(colors)}."
+
+
+def goal(plate: Plate, aim: Aim, objective: str | None = None) -> str:
+    """What a search was asked for. `objective` names one whose value is not drift."""
+    targets, tolerance = _listed([*plate.goal.targets]), plate.goal.tolerance
+    if aim == "steady":
+        asked = (
+            f"The goal was less drift: to hold {targets} steady, at a drift of {tolerance:g} or "
+            "less, on grounds that differ."
+        )
+    elif aim == "match":
+        asked = (
+            f"The goal was a match: to draw {targets} as far apart as can be, with a drift of "
+            f"{tolerance:g} or less between them as seen."
+        )
+    elif plate.goal.wish:
+        first, *rest = plate.goal.targets
+        asked = f"The goal was to make {first} seem {plate.goal.wish} than {_listed(rest)}."
+    else:
+        asked = f"The goal was more drift: to make {targets} seem as different as can be."
+    return asked + (f" Palettes were ranked by the objective {objective}." if objective else "")
+
+
+def givens(plate: Plate) -> str:
+    """Which colors a search was not free to choose."""
+    fixed = [f"{name} at {s.color}" for name, s in plate.slots.items() if isinstance(s, Fixed)]
+    said = [f"It kept {_listed(fixed)} fixed."] if fixed else []
+    for name, slot in plate.slots.items():
+        if isinstance(slot, Choice):
+            few = len(slot.colors) <= _MOST_LISTED
+            among = _listed([*slot.colors]) if few else f"a list of {len(slot.colors)} colors"
+            said.append(f"It chose {name} from {among}.")
+    return " ".join(said)
+
+
+def drift(metric: str) -> str:
+    if metric == "latent-l2":
+        return "Drift is the distance between the targets in the model's latent space."
+    return (
+        f"Drift is the predicted difference between the targets as seen, in {metric.upper()}; "
+        f"about {NOTICEABLE:g} can just be noticed."
+    )
+
+
+def between(score: Score) -> str:
+    """Where the figure lies, if there are more targets than two."""
+    return f" between {_listed([*score.pair])}" if score.pair and len(score.targets) > 2 else ""

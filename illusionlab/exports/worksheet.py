@@ -81,7 +81,9 @@ class _Page:
     def _answer(self, headline: str, card: Card, x: float, y: float, letters: int) -> None:
         self._text(x, y, textwrap.shorten(headline, int(letters * 0.75)), weight="bold", size=8.5)
         said = [f"{card.plate.name}: {card.plate.description}"]
-        if card.score:
+        if card.objection:
+            said = [f"{card.plate.name}: {card.objection}"]
+        elif card.score:
             targets = card.score.targets.items()
             said += [
                 f"{name.capitalize()} looks {shift_words(target)}." for name, target in targets

@@ -30,7 +30,7 @@ def palettes_of(result: Result) -> list[tuple[str, Card]]:
         for s in (scores if result.aim == "differ" else scores[::-1])
         if s.colors not in found
     ]
-    kinds = [("found", colors) for colors in found] + [
+    kinds = [("found" if result.found else "closest-try", colors) for colors in found] + [
         ("control", colors) for colors in others[:_WEAK]
     ]
     grounds = [plate.inducers[target] for target in plate.goal.targets]
