@@ -275,6 +275,12 @@ def test_one_gamut_mapping(file, content, caplog):
     assert color == parse_color("lab(62 88 94)") == "#ff5537"
 
 
+def test_a_wide_gamut_color_leaves_the_others_alone(caplog):
+    css = ":root { --calm: oklch(60% 0.05 250); --vivid: oklch(65% 0.26 145); --paper: #f0e8d8 }"
+    assert read_swatches(saved("a.css", css)) == ("#6a839d", "#00b100", "#f0e8d8")
+    assert caplog.messages == ["a.css: mapped 1 color into sRGB (--vivid to #00b100)"]
+
+
 def test_the_command_line_gives_the_notice_once(cli):
     saved("a.css", f":root {{ --a: {SEA}; --b: {SAND}; --shadow: #0003 }}")
     options = "--fix patch=gray --from left=a.css --from right=a.css --observer surround --budget 4"
