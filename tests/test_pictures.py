@@ -154,7 +154,7 @@ def test_cmyk_jpeg():
     source = Image.open(DATA / "cmyk-profile.tif")
     ink = Image.new("CMYK", (16, 16), (200, 40, 30, 20))
     path = saved(ink, "a.jpg", quality=100, icc_profile=source.info["icc_profile"])
-    assert read_picture(path)[0, 0] == pytest.approx(from_hex("#2b9dc6").astype(int), abs=1)
+    assert read_picture(path)[0, 0].tolist() == pytest.approx([0x2B, 0x9D, 0xC6], abs=1)
 
 
 def written(row, width, **options):
@@ -535,3 +535,12 @@ def test_an_svg_that_takes_too_long(monkeypatch):
     monkeypatch.setattr(svg, "MAX_SECONDS", 0)
     with pytest.raises(IllusionError, match="seconds to draw"):
         read_picture(drawing(GROUNDS))
+
+
+def test_embedded_pictures_share_one_limit(monkeypatch):
+    monkeypatch.setattr(svg, "MAX_PIXELS", 3000)
+    uri = "data:;base64," + base64.b64encode((DATA / "mask.png").read_bytes()).decode()
+    image = f'<image {FULL} href="{uri}"/>'
+    assert read_picture(drawing(image)).max() >= 200
+    with pytest.raises(IllusionError, match="embeds over 3,000 pixels"):
+        read_picture(drawing(image * 2))

@@ -19,6 +19,7 @@ from xml.parsers import expat
 
 from PIL import Image
 
+from illusionlab.drawing.raster import MAX_PIXELS
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE
 from illusionlab.inputs.bitmaps import Decoded, decode
@@ -159,7 +160,7 @@ class _Reader:
 
     def __init__(self, name: object) -> None:
         self.left_out = False
-        self._name, self._elements = name, 0
+        self._name, self._elements, self._pixels = name, 0, 0
 
     def read(self, data: bytes, nesting: int = 0) -> Element:
         root = self._parse(data)
@@ -172,7 +173,7 @@ class _Reader:
             for key in [key for key in element.attrib if _local(key) == "href"]:
                 link = element.attrib.pop(key).strip()
                 # resvg takes a picture's "#name" for a file, unless it is a filter's own element.
-                if link in ids and tag != "image":
+                if link in ids and tag != "image" and not re.search(r"[/\\]", link):
                     element.set("href", link)
                 elif tag in ("image", "feImage") and (uri := self._embedded(link, nesting)):
                     element.set("href", uri)
@@ -246,6 +247,9 @@ class _Reader:
         if not is_svg(data):
             buffer = io.BytesIO()
             pixels = to_srgb(decode(data, name), name)
+            self._pixels += pixels[..., 0].size
+            if self._pixels > MAX_PIXELS:
+                raise IllusionError(f"{self._name} embeds over {MAX_PIXELS:,} pixels of pictures")
             Image.fromarray(pixels).save(buffer, "PNG", compress_level=1)
             kind, data = "png", buffer.getvalue()
         elif nesting < MAX_NESTING:
