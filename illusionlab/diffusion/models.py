@@ -27,8 +27,8 @@ _SCHEDULE = {
 }
 _ACTIVATIONS = 40
 """About how many first-level feature maps a U-Net holds at its peak. Too few only costs a retry."""
-_VAE_ACTIVATIONS = 6
-"""The same for a VAE: SDXL's peaks at 3 GiB for 1024 pixels."""
+_VAE_ACTIVATIONS = 8
+"""The same for a VAE: Stable Diffusion's takes 1.0 GB to decode 512 pixels on the CPU."""
 
 
 def out_of_memory(error: Exception) -> bool:
