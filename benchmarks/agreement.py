@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import illusionlab
-from illusionlab.diffusion.observer import CALIBRATION
 from illusionlab.files import write_record
+from illusionlab.observers.diffusion.observer import CALIBRATION
 
 GRAY_PLATE = {"patch": "#808080", "left": "#333333", "right": "#cccccc"}
 PLOT = Path(__file__).parents[1] / "docs" / "images" / "agreement.png"

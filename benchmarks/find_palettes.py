@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import median
 
 import illusionlab
-from illusionlab.engine.verdict import OPENING
 from illusionlab.files import write_record
+from illusionlab.optimization.verdict import OPENING
 
 FOUND = Path(__file__).parents[1] / "plates" / "found"
 # For plates that the model does not see as people do.

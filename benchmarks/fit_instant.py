@@ -10,11 +10,11 @@ from dataclasses import asdict
 
 import numpy as np
 
-from illusionlab.diffusion.training import fit, summarize
-from illusionlab.distilled import INSTANT, Distilled
-from illusionlab.drawing.stimulus import square_panel
-from illusionlab.engine.viewer import Viewer
-from illusionlab.observer import Viewing
+from illusionlab.observers.calibrated import Viewer
+from illusionlab.observers.diffusion.training import fit, summarize
+from illusionlab.observers.distilled import INSTANT, Distilled
+from illusionlab.observers.protocol import Viewing
+from illusionlab.stimuli.stimulus import square_panel
 
 viewing = Viewing()
 viewer = Viewer.open(viewing)

@@ -14,10 +14,10 @@ import diffusers
 import numpy as np
 import torch
 
-from illusionlab.diffusion import accelerate, devices, hub, models
-from illusionlab.diffusion.inversion import timesteps
-from illusionlab.diffusion.reader import Reader
-from illusionlab.drawing.stimulus import Stimulus, square_panel
+from illusionlab.observers.diffusion import accelerate, devices, hub, models
+from illusionlab.observers.diffusion.inversion import timesteps
+from illusionlab.observers.diffusion.inverter import Reader
+from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 SD_SCHEDULE = {"beta_schedule": "scaled_linear", "beta_start": 0.00085, "beta_end": 0.012}
 

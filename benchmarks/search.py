@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import illusionlab
-from illusionlab.comparison.jobs import Job, Run, run_all
-from illusionlab.comparison.statistics import best_by_time, best_so_far, elapsed
-from illusionlab.drawing import snapshot
-from illusionlab.engine.settings import Settings
+from illusionlab.experiments.comparison.jobs import Job, Run, run_all
+from illusionlab.experiments.comparison.statistics import best_by_time, best_so_far, elapsed
+from illusionlab.optimization.settings import Settings
+from illusionlab.stimuli import snapshot
 
 RUNS = Path("runs/benchmark")
 PLATE = "simultaneous-contrast"

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from illusionlab.api.scoring import explain, score
     from illusionlab.api.searching import Interrupted, load, search
     from illusionlab.errors import IllusionError
-    from illusionlab.results import Result, Score
+    from illusionlab.optimization.results import Result, Score
 
 # Python started in a checkout imports this folder, whose plugins/ and plates/ lie beside it.
 if not Path(__path__[0], "plugins").is_dir():

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from illusionlab.errors import IllusionError
-from illusionlab.results import FORMAT
+from illusionlab.optimization.results import FORMAT
 
 PathLike: TypeAlias = str | os.PathLike[str]
 MEGABYTE = 1 << 20

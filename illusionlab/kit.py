@@ -1,16 +1,16 @@
 """All that a plugin imports. Color arithmetic is in `illusionlab.color`."""
 
-from illusionlab.calibration import Calibration
-from illusionlab.drawing.plate import Apart, Goal, Plate, gather, join, take
-from illusionlab.drawing.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
-from illusionlab.drawing.slots import Adjust, Blend, Choice, Fixed, Free, Palettes, Slot
-from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.errors import IllusionError
-from illusionlab.hooks import hookimpl
-from illusionlab.objective import Brief, Objective, Percepts, pairs
-from illusionlab.observer import Observer, Profile, Reading, Viewing
-from illusionlab.optimizer import WIDE_BATCH, Optimizer, Problem
-from illusionlab.results import Trial
+from illusionlab.extensions.hooks import hookimpl
+from illusionlab.observers.calibration import Calibration
+from illusionlab.observers.protocol import Observer, Profile, Reading, Viewing
+from illusionlab.optimization.protocol import WIDE_BATCH, Optimizer, Problem
+from illusionlab.optimization.results import Trial
+from illusionlab.scoring.objective import Brief, Objective, Percepts, pairs
+from illusionlab.stimuli.plate import Apart, Goal, Plate, gather, join, take
+from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
+from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free, Palettes, Slot
+from illusionlab.stimuli.stimulus import Stimulus
 
 __all__ = [
     "WIDE_BATCH",

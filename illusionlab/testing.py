@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from illusionlab.api.library import unsearched
+from illusionlab.api.exhibits import unsearched
 from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.color import Floats, to_hex, to_lab
-from illusionlab.drawing import snapshot
-from illusionlab.drawing.plate import Goal, Plate
-from illusionlab.drawing.stimulus import Stimulus, square_panel
-from illusionlab.engine.loop import Search
-from illusionlab.engine.settings import Settings
 from illusionlab.exports.png import draw, mask_levels
-from illusionlab.hooks import hookimpl
-from illusionlab.objective import Brief, Percepts
-from illusionlab.observer import Viewing
-from illusionlab.registry import Kind, Registry
-from illusionlab.results import Trial
+from illusionlab.extensions.hooks import hookimpl
+from illusionlab.extensions.registry import Kind, Registry
+from illusionlab.observers.protocol import Viewing
+from illusionlab.optimization.loop import Search
+from illusionlab.optimization.results import Trial
+from illusionlab.optimization.settings import Settings
+from illusionlab.scoring.objective import Brief, Percepts
+from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.plate import Goal, Plate
+from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 __all__ = ["check_objective", "check_observer", "check_optimizer", "check_plate"]
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from illusionlab.diffusion.hub import split_name
-from illusionlab.distilled import Distilled
 from illusionlab.kit import (
     Calibration,
     IllusionError,
@@ -14,6 +12,8 @@ from illusionlab.kit import (
     Stimulus,
     Viewing,
 )
+from illusionlab.observers.diffusion.hub import split_name
+from illusionlab.observers.distilled import Distilled
 
 
 class Imitation(Observer):

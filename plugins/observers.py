@@ -11,7 +11,7 @@ from illusionlab.kit import IllusionError, Observer, Reading, Stimulus, Viewing
 
 def diffusion(viewing: Viewing, overview: bool = True, accelerate: bool = False) -> Observer:
     """DDIM inversion with a pretrained diffusion model."""
-    from illusionlab.diffusion.observer import DiffusionObserver
+    from illusionlab.observers.diffusion.observer import DiffusionObserver
 
     return DiffusionObserver(viewing, overview, accelerate)
 
@@ -27,7 +27,7 @@ def distilled(viewing: Viewing, variant: str = "") -> Observer:
 
 def instant(viewing: Viewing) -> Observer:
     """An estimate of the default model on the square panel. Needs no model."""
-    from illusionlab.distilled import INSTANT
+    from illusionlab.observers.distilled import INSTANT
 
     return distilled(viewing, str(INSTANT))
 

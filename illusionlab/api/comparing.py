@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from illusionlab.api.plates import PlateLike, PlateSource
-from illusionlab.cluster import connect
-from illusionlab.comparison import report
-from illusionlab.comparison.jobs import Run, prepare, run_all
-from illusionlab.comparison.plan import Plan, with_random
-from illusionlab.comparison.report import Comparison
-from illusionlab.drawing import snapshot
-from illusionlab.drawing.plate import Plate
-from illusionlab.engine import folder
-from illusionlab.engine.scorer import versions
-from illusionlab.engine.settings import (
+from illusionlab.errors import IllusionError
+from illusionlab.experiments.cluster import connect
+from illusionlab.experiments.comparison import report
+from illusionlab.experiments.comparison.jobs import Run, prepare, run_all
+from illusionlab.experiments.comparison.plan import Plan, with_random
+from illusionlab.experiments.comparison.report import Comparison
+from illusionlab.exports.sharing import shareable
+from illusionlab.files import PathLike, explaining_os_errors, write_record
+from illusionlab.observers.calibrated import Progress
+from illusionlab.optimization import folder
+from illusionlab.optimization.settings import (
     BUDGET,
     Settings,
     build,
@@ -25,10 +26,9 @@ from illusionlab.engine.settings import (
     refuse_lower,
     resumed,
 )
-from illusionlab.engine.viewer import Progress
-from illusionlab.errors import IllusionError
-from illusionlab.exports.sharing import shareable
-from illusionlab.files import PathLike, explaining_os_errors, write_record
+from illusionlab.scoring.evaluator import versions
+from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.plate import Plate
 
 _FAIR = {"start": "none", "rough": 0}
 """No optimizer gets a head start or cheaper trials, so equal budgets are equal model work."""

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from illusionlab.api.plates import PlateLike, load_plate
-from illusionlab.cluster import connect, result_of
 from illusionlab.color import Bytes, Floats
-from illusionlab.distilled import Distilled
-from illusionlab.drawing.plate import Plate, gather
-from illusionlab.drawing.stimulus import Geometry, Stimulus
-from illusionlab.engine.settings import build
-from illusionlab.engine.viewer import Progress, Viewer
 from illusionlab.errors import IllusionError
+from illusionlab.experiments.cluster import connect, result_of
 from illusionlab.files import PathLike, check_new, explaining_os_errors
-from illusionlab.observer import Viewing
-from illusionlab.space import Bounds, Space
+from illusionlab.observers.calibrated import Progress, Viewer
+from illusionlab.observers.distilled import Distilled
+from illusionlab.observers.protocol import Viewing
+from illusionlab.optimization.settings import build
+from illusionlab.optimization.space import Bounds, Space
+from illusionlab.stimuli.plate import Plate, gather
+from illusionlab.stimuli.stimulus import Geometry, Stimulus
 
 MIN_SAMPLES, MAX_SAMPLES = 20, 1_000_000
 _TASKS = 50
@@ -48,7 +48,7 @@ def distill(
             f"samples must be from {MIN_SAMPLES} to {MAX_SAMPLES:,}, and seed 0 or more"
         )
     loaded = load_plate(plate, plate_options=plate_options)
-    from illusionlab.diffusion import training
+    from illusionlab.observers.diffusion import training
 
     lessons = _lessons(loaded, samples, np.random.default_rng(seed))
     networks, errors = {}, []

@@ -7,19 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from illusionlab.calibration import Calibration
-from illusionlab.engine.folder import read_result
-from illusionlab.engine.settings import build
-from illusionlab.engine.viewer import Progress, Viewer
 from illusionlab.errors import IllusionError, unknown
+from illusionlab.experiments.people import predict, report
+from illusionlab.experiments.people.datasets import Choices, Dataset, Matches, read_all
+from illusionlab.experiments.people.report import Agreement, Report
+from illusionlab.experiments.people.study import study_page
 from illusionlab.exports import plots
 from illusionlab.exports.seals import write_exports
 from illusionlab.files import PathLike, check_new, explaining_os_errors
-from illusionlab.human import predict, report
-from illusionlab.human.datasets import Choices, Dataset, Matches, read_all
-from illusionlab.human.report import Agreement, Report
-from illusionlab.human.study import study_page
-from illusionlab.observer import Viewing
+from illusionlab.observers.calibrated import Progress, Viewer
+from illusionlab.observers.calibration import Calibration
+from illusionlab.observers.protocol import Viewing
+from illusionlab.optimization.folder import read_result
+from illusionlab.optimization.settings import build
 
 _log = logging.getLogger(__name__)
 BASELINES = "center-surround", "surround", "none"

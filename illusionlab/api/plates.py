@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from illusionlab.color import parse_color
-from illusionlab.drawing import snapshot
-from illusionlab.drawing.plate import Palette, Plate
-from illusionlab.drawing.slots import Choice, Fixed
 from illusionlab.errors import IllusionError
+from illusionlab.extensions.registry import KINDS, Entry, Registry
 from illusionlab.files import PathLike, check_new, explaining_os_errors, write_whole
-from illusionlab.registry import KINDS, Entry, Registry
+from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.plate import Palette, Plate
+from illusionlab.stimuli.slots import Choice, Fixed
 
 PlateLike: TypeAlias = Plate | PathLike
 """A plate, a registered name, or the path of a plate file."""

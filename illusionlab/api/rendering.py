@@ -9,8 +9,6 @@ from typing import Any, get_args
 
 from illusionlab.api import library
 from illusionlab.api.plates import PlateLike, load_plate
-from illusionlab.drawing.plate import Palette
-from illusionlab.engine.folder import RUN, read_result
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import png, swatches
 from illusionlab.exports.card import Card, View
@@ -18,9 +16,11 @@ from illusionlab.exports.pages import Exhibit, exhibition
 from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.sharing import shareable
 from illusionlab.exports.svg import svg
+from illusionlab.extensions.registry import Registry
 from illusionlab.files import PathLike, encode_record, explaining_os_errors
-from illusionlab.registry import Registry
-from illusionlab.results import FORMAT, Result
+from illusionlab.optimization.folder import RUN, read_result
+from illusionlab.optimization.results import FORMAT, Result
+from illusionlab.stimuli.plate import Palette
 
 _log = logging.getLogger(__name__)
 SUFFIXES = ".png", ".svg", ".pdf", ".html", ".gif", ".css", ".gpl", ".ase"

@@ -10,19 +10,19 @@ import numpy as np
 
 from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.color import fit_chroma, from_lab, from_lch, to_bytes, to_hex, to_lab
-from illusionlab.drawing.plate import Palette, Plate, count_of, take
-from illusionlab.drawing.slots import Fixed, Palettes
-from illusionlab.engine.picture import Picture
-from illusionlab.engine.scorer import Scorer
-from illusionlab.engine.settings import Scoring, build
-from illusionlab.engine.viewer import Progress
 from illusionlab.errors import IllusionError
 from illusionlab.exports import words
+from illusionlab.extensions.registry import Registry
 from illusionlab.files import PathLike, explaining_os_errors
 from illusionlab.inputs.images import PICTURE_SUFFIXES
 from illusionlab.inputs.tables import read_palettes
-from illusionlab.registry import Registry
-from illusionlab.results import Failure, Score
+from illusionlab.observers.calibrated import Progress
+from illusionlab.optimization.results import Failure, Score
+from illusionlab.optimization.settings import Scoring, build
+from illusionlab.scoring.evaluator import Scorer
+from illusionlab.scoring.picture import Picture
+from illusionlab.stimuli.plate import Palette, Plate, count_of, take
+from illusionlab.stimuli.slots import Fixed, Palettes
 
 _LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
 

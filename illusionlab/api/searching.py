@@ -8,14 +8,18 @@ from typing import Any
 
 from illusionlab.api import library
 from illusionlab.api.plates import PlateLike, PlateSource
-from illusionlab.drawing import snapshot
-from illusionlab.drawing.plate import Plate
-from illusionlab.engine import folder, notes
-from illusionlab.engine.finalists import finalists
-from illusionlab.engine.journal import Journal
-from illusionlab.engine.loop import Search
-from illusionlab.engine.scorer import versions
-from illusionlab.engine.settings import (
+from illusionlab.errors import IllusionError
+from illusionlab.exports.pages import exhibition
+from illusionlab.exports.png import png
+from illusionlab.exports.seals import renew_exports
+from illusionlab.extensions.registry import Registry
+from illusionlab.files import PathLike, explaining_os_errors, write_record
+from illusionlab.optimization import folder, notes
+from illusionlab.optimization.finalists import finalists
+from illusionlab.optimization.journal import Journal
+from illusionlab.optimization.loop import Search
+from illusionlab.optimization.results import NOTICEABLE, Result, Trial
+from illusionlab.optimization.settings import (
     RECIPES,
     Settings,
     build,
@@ -23,15 +27,11 @@ from illusionlab.engine.settings import (
     refuse_lower,
     resumed,
 )
-from illusionlab.engine.verdict import Standard
-from illusionlab.errors import IllusionError
-from illusionlab.exports.pages import exhibition
-from illusionlab.exports.png import png
-from illusionlab.exports.seals import renew_exports
-from illusionlab.files import PathLike, explaining_os_errors, write_record
-from illusionlab.registry import Registry
-from illusionlab.results import NOTICEABLE, Result, Trial
-from illusionlab.space.limits import default_bounds
+from illusionlab.optimization.space.limits import default_bounds
+from illusionlab.optimization.verdict import Standard
+from illusionlab.scoring.evaluator import versions
+from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.plate import Plate
 
 _log = logging.getLogger(__name__)
 Progress = Callable[[Sequence[Trial], int], None]

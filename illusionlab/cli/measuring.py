@@ -9,7 +9,7 @@ from illusionlab.cli import options
 from illusionlab.cli.terminal import headline, print_json, print_table, progress_bar, say, swatches
 
 if TYPE_CHECKING:
-    from illusionlab.human.report import Report
+    from illusionlab.experiments.people.report import Report
 
 
 @click.command()
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def score(as_json: bool, **arguments: Any) -> None:
     """Measure how far the targets drift in given colors, or in an image."""
     from illusionlab.exports.words import explain
-    from illusionlab.results import Failure
+    from illusionlab.optimization.results import Failure
 
     with progress_bar("Scoring") as update:
         scored: Any = illusionlab.score(progress=update, **arguments)

@@ -15,7 +15,7 @@ from illusionlab.cli.terminal import headline, print_json, print_table, progress
 from illusionlab.errors import IllusionError
 
 if TYPE_CHECKING:
-    from illusionlab.results import Result, Score, Trial
+    from illusionlab.optimization.results import Result, Score, Trial
 
 
 def _folder(out: str | None, resume: str | None, name: str) -> str | None:

@@ -9,10 +9,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from illusionlab.color import Bytes, Floats, from_hex, to_hex
-from illusionlab.drawing.plate import Palette, Plate, hexes
-from illusionlab.drawing.shapes import Panel, Polygon, Rect, Shape
 from illusionlab.errors import IllusionError
-from illusionlab.results import Score
+from illusionlab.optimization.results import Score
+from illusionlab.stimuli.plate import Palette, Plate, hexes
+from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
 
 NEUTRAL = "#d4d4d4"
 View: TypeAlias = Literal["plate", "scene", "revealed", "scene-revealed"]

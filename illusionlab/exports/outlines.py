@@ -3,7 +3,7 @@
 import numpy as np
 
 from illusionlab.color import Floats
-from illusionlab.drawing.shapes import Bitmap, Ellipse, Figure, Polygon
+from illusionlab.stimuli.shapes import Bitmap, Ellipse, Figure, Polygon
 
 _ROUND = np.linspace(0, 2 * np.pi, 180, endpoint=False)
 

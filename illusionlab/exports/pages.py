@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from illusionlab.color import from_lab, to_bytes, to_hex
-from illusionlab.distilled import Distilled
-from illusionlab.drawing.plate import Aim, Plate
 from illusionlab.exports import playground, sharing, words
 from illusionlab.exports.card import Card
 from illusionlab.exports.svg import data_uri, svg
+from illusionlab.observers.distilled import Distilled
+from illusionlab.stimuli.plate import Aim, Plate
 
 
 @dataclass(frozen=True)

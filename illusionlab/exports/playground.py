@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from illusionlab.calibration import Calibration
-from illusionlab.distilled import PAIRED, Distilled
-from illusionlab.drawing import snapshot
-from illusionlab.drawing.plate import Plate
-from illusionlab.drawing.raster import rasterize
-from illusionlab.drawing.slots import Choice, Derived, Fixed
 from illusionlab.exports.card import Card
 from illusionlab.exports.playground_rules import rules
-from illusionlab.space import Bounds
+from illusionlab.observers.calibration import Calibration
+from illusionlab.observers.distilled import PAIRED, Distilled
+from illusionlab.optimization.space import Bounds
+from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.plate import Plate
+from illusionlab.stimuli.raster import rasterize
+from illusionlab.stimuli.slots import Choice, Derived, Fixed
 
 if TYPE_CHECKING:
     from illusionlab.exports.pages import Exhibit

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from illusionlab.drawing.plate import Plate
-from illusionlab.space import Bounds
-from illusionlab.space.constraints import Constraints
-from illusionlab.space.decoding import Bounded, decoder_for
+from illusionlab.optimization.space import Bounds
+from illusionlab.optimization.space.constraints import Constraints
+from illusionlab.optimization.space.decoding import Bounded, decoder_for
+from illusionlab.stimuli.plate import Plate
 
 
 @dataclass(frozen=True)

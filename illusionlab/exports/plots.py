@@ -12,8 +12,8 @@ from illusionlab.color import to_lab
 from illusionlab.errors import IllusionError
 from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.seals import check_destination, write_exports
-from illusionlab.observer import Readings
-from illusionlab.results import Score
+from illusionlab.observers.protocol import Readings
+from illusionlab.optimization.results import Score
 
 _FORMATS = "png", "svg", "pdf"
 

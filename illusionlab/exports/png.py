@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from illusionlab.color import Bytes, from_hex
-from illusionlab.drawing.raster import check_size, rasterize
-from illusionlab.drawing.shapes import Panel
 from illusionlab.errors import IllusionError
 from illusionlab.exports.card import NEUTRAL, Artwork, colors_of
+from illusionlab.stimuli.raster import check_size, rasterize
+from illusionlab.stimuli.shapes import Panel
 
 DEFAULT_HEIGHT = 576
 """A multiple of the usual scoring sizes, so that stripes come out even."""

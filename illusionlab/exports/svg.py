@@ -6,10 +6,10 @@ from html import escape
 
 import numpy as np
 
-from illusionlab.drawing.shapes import Ellipse, Figure, Panel, Rect
 from illusionlab.exports.card import Artwork
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import DEFAULT_HEIGHT, encode, split
+from illusionlab.stimuli.shapes import Ellipse, Figure, Panel, Rect
 
 _HEIGHT = DEFAULT_HEIGHT
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
-from illusionlab.drawing.plate import Aim, Plate
-from illusionlab.drawing.slots import Choice, Fixed
 from illusionlab.exports.card import Card
-from illusionlab.results import NOTICEABLE, Score, TargetScore
+from illusionlab.optimization.results import NOTICEABLE, Score, TargetScore
+from illusionlab.stimuli.plate import Aim, Plate
+from illusionlab.stimuli.slots import Choice, Fixed
 
 _GRAYISH = 8.0
 _MOST_LISTED = 24

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps
 
-from illusionlab.drawing.raster import MAX_PIXELS
 from illusionlab.errors import IllusionError
+from illusionlab.stimuli.raster import MAX_PIXELS
 
 Samples: TypeAlias = NDArray[np.unsignedinteger[Any]]
 _FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF"]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from illusionlab.drawing.shapes import Bitmap, Ellipse, Figure, Polygon, Rect, Shape
 from illusionlab.errors import IllusionError
 from illusionlab.files import within
 from illusionlab.inputs.schema import MAX_SHAPES, Area, ShapeEntry
+from illusionlab.stimuli.shapes import Bitmap, Ellipse, Figure, Polygon, Rect, Shape
 
 _FIGURE_KEYS = {
     "rect": set(),

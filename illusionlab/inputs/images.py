@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from illusionlab.color import Bytes
-from illusionlab.drawing.plate import MAX_SCORING_PIXELS, MIN_SCORING_SIZE
-from illusionlab.drawing.stimulus import Stimulus
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, read_bytes
 from illusionlab.inputs.bitmaps import Decoded, decode
 from illusionlab.inputs.profiles import to_srgb
 from illusionlab.inputs.svg import Drawing, is_svg
+from illusionlab.stimuli.plate import MAX_SCORING_PIXELS, MIN_SCORING_SIZE
+from illusionlab.stimuli.stimulus import Stimulus
 
 PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".svg"
 MAX_BYTES = 128 * MEGABYTE

@@ -11,7 +11,14 @@ from typing import Any, cast
 import numpy as np
 
 from illusionlab.color import is_color, parse_color
-from illusionlab.drawing.plate import (
+from illusionlab.errors import IllusionError, unknown
+from illusionlab.files import within
+from illusionlab.inputs import yaml_tree
+from illusionlab.inputs.figures import TOO_MANY, expand
+from illusionlab.inputs.schema import MAX_SHAPES, ColorRule, PlateFile, ShapeEntry, validate
+from illusionlab.inputs.swatches import read_swatches
+from illusionlab.inputs.yaml_tree import LineError
+from illusionlab.stimuli.plate import (
     Aim,
     Apart,
     Goal,
@@ -21,16 +28,9 @@ from illusionlab.drawing.plate import (
     Wish,
     scoring_geometries,
 )
-from illusionlab.drawing.raster import Raster
-from illusionlab.drawing.shapes import Panel, Polygon, Rect, Shape
-from illusionlab.drawing.slots import Adjust, Blend, Choice, Derived, Fixed, Free, Slot
-from illusionlab.errors import IllusionError, unknown
-from illusionlab.files import within
-from illusionlab.inputs import yaml_tree
-from illusionlab.inputs.figures import TOO_MANY, expand
-from illusionlab.inputs.schema import MAX_SHAPES, ColorRule, PlateFile, ShapeEntry, validate
-from illusionlab.inputs.swatches import read_swatches
-from illusionlab.inputs.yaml_tree import LineError
+from illusionlab.stimuli.raster import Raster
+from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
+from illusionlab.stimuli.slots import Adjust, Blend, Choice, Derived, Fixed, Free, Slot
 
 MAX_CORNERS = 100_000
 Generator = Callable[[str, Mapping[str, Any]], Plate]

@@ -15,9 +15,9 @@ from pydantic import (
     model_validator,
 )
 
-from illusionlab.drawing.plate import Direction, Wish
 from illusionlab.errors import unknown
 from illusionlab.inputs.yaml_tree import Items, LineError, Map, Text
+from illusionlab.stimuli.plate import Direction, Wish
 
 MAX_SHAPES = 20_000
 _SPELLINGS = {

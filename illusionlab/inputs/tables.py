@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from illusionlab.color import is_color
-from illusionlab.drawing.plate import PartError, Plate
-from illusionlab.drawing.slots import Palettes
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.files import MEGABYTE, read_text
+from illusionlab.stimuli.plate import PartError, Plate
+from illusionlab.stimuli.slots import Palettes
 
 MAX_BYTES = 32 * MEGABYTE
 TITLE_ROWS = 30

@@ -1,1 +1,0 @@
-"""The search: scoring, the loop, its finalists, and the folder that it is kept in."""

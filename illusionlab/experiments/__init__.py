@@ -1,0 +1,1 @@
+"""Measuring the tool itself: optimizers compared, and observers against people."""

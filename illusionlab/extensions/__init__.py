@@ -1,0 +1,1 @@
+"""How plugins come in: hooks, the registry, and the contracts that they are held to."""

@@ -1,0 +1,1 @@
+"""Who looks: the observer's protocol, its identity and calibration, and the models."""

@@ -1,0 +1,64 @@
+"""Where a model runs, in what precision, and how many images fit there."""
+
+import logging
+
+import psutil
+import torch
+
+from illusionlab.errors import IllusionError
+from illusionlab.observers.diffusion import selftest
+
+DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
+MAX_BATCH = 1024
+_MPS_MEMORY = 2 << 30
+
+
+def choose_device(name: str | None, precision: str | None = None) -> torch.device:
+    """A GPU must first agree with the CPU. If it does not, only one that was named is an error."""
+    device, named = _find(name), name not in (None, "auto")
+    if device.type == "cpu":
+        return device
+    precision = precision or default_precision(device)
+    if not (fault := selftest.fault(device, DTYPES[precision], retry=named)):
+        return device
+    problem = f"device {device} in {precision} {fault}"
+    if named:
+        other = "" if precision == "fp32" else "--precision fp32, "
+        raise IllusionError(f"{problem}; try {other}another build of torch, or --device cpu")
+    logging.getLogger(__name__).warning(
+        "%s, so the CPU is used; --device %s tests it again", problem, device
+    )
+    return torch.device("cpu")
+
+
+def _find(name: str | None) -> torch.device:
+    counts = {
+        "cuda": torch.cuda.device_count() if torch.cuda.is_available() else 0,
+        "mps": int(torch.backends.mps.is_available()),
+        "cpu": 1,
+    }
+    present = [kind for kind, count in counts.items() if count]
+    if name in (None, "auto"):
+        return torch.device(present[0])
+    kind, _, index = str(name).lower().partition(":")
+    if not (index or "0").isdecimal() or int(index or 0) >= counts.get(kind, 0):
+        raise IllusionError(f"device {name!r} is not available; found: {', '.join(present)}")
+    return torch.device(kind, int(index)) if index and kind == "cuda" else torch.device(kind)
+
+
+def default_precision(device: torch.device) -> str:
+    return "fp16" if device.type == "cuda" else "fp32"
+
+
+def total_memory(device: torch.device) -> int:
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[1]
+    if device.type == "mps":
+        return torch.mps.recommended_max_memory()
+    return int(psutil.virtual_memory().total)
+
+
+def images_that_fit(device: torch.device, bytes_each: int) -> int:
+    """Half of the free memory, which leaves room for the VAE and for other programs."""
+    free = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else _MPS_MEMORY
+    return max(1, min(MAX_BATCH, free // bytes_each))

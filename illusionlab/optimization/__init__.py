@@ -1,0 +1,1 @@
+"""The search: its space, plan, loop, finalists, verdict and folder."""

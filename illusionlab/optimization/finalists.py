@@ -1,0 +1,78 @@
+"""Picks a search's best, visibly different palettes, and makes sure of them at full steps."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from illusionlab.color import from_hex
+from illusionlab.optimization.journal import Journal
+from illusionlab.optimization.loop import Search
+from illusionlab.optimization.results import Failure, Score
+from illusionlab.optimization.space import Space
+from illusionlab.optimization.verdict import Standard
+from illusionlab.stimuli.plate import take
+
+_Key = tuple[str, ...]
+
+
+_ROUNDS = 3
+"""Of reading controls. Each may strike out finalists, whose places others then take."""
+
+
+def pick(scores: Iterable[Score], space: Space, standard: Standard, count: int) -> list[Score]:
+    """Best first, without any that looks like a better one. If none meets the goal, the closest."""
+    ranked = sorted(scores, key=lambda score: score.value, reverse=True)
+    ranked = [score for score in ranked if standard.may_meet(score)] or ranked[:1]
+    palettes = {
+        name: np.array([from_hex(score.colors[name]) for score in ranked])
+        for name in space.plate.slots
+    }
+    chosen, remaining = list[Score](), np.ones(len(ranked), dtype=np.bool_)
+    while remaining.any() and len(chosen) < count:
+        best = int(remaining.argmax())
+        chosen.append(ranked[best])
+        remaining &= space.unlike(palettes, take(palettes, [best]))
+    return chosen
+
+
+def finalists(
+    search: Search, standard: Standard, journal: Journal | None, hurry: bool = False
+) -> list[Score]:
+    """The palettes that meet the standard or else the closest, at full steps and with controls.
+
+    The journal keeps what is worked out here, so that a resume does not repeat it.
+    """
+    scorer, steps, count = search.scorer, search.settings.steps, search.settings.finalists
+    saved = {_key(s): s for s in map(Score.from_json, journal.entries if journal else [])}
+    full = {_key(t.score): t.score for t in standard.trials if t.score and t.steps == steps}
+    rough = {_key(t.score): t.score for t in standard.trials if t.score and t.steps != steps}
+    rough = {key: score for key, score in rough.items() if key not in full}
+    confirmed: dict[_Key, Score] = {}
+
+    def confirm(score: Score) -> None:
+        key = _key(score)
+        if key not in saved or saved[key].control is None:
+            outcome = full.get(key) or scorer.score(scorer.plate.read(score.colors))[0]
+            if isinstance(outcome, Failure):
+                return
+            saved[key] = scorer.with_control(outcome)
+            if journal:
+                journal.append(saved[key].to_json())
+        full[key] = confirmed[key] = saved[key]
+
+    # A rough score only nominates, and what it nominates may change who else is picked.
+    for _ in range(1 if hurry else count):
+        picked = pick([*full.values(), *rough.values()], search.space, standard, count)
+        if not (nominee := next((score for score in picked if _key(score) in rough), None)):
+            break
+        confirm(rough.pop(_key(nominee)))
+    for _ in range(_ROUNDS):
+        for score in pick(full.values(), search.space, standard, count):
+            if _key(score) not in confirmed:
+                confirm(score)
+    finds = [score for score in confirmed.values() if not standard.objection(score)]
+    return pick(finds or confirmed.values(), search.space, standard, count if finds else 1)
+
+
+def _key(score: Score) -> _Key:
+    return tuple(score.colors.values())

@@ -1,0 +1,56 @@
+"""The optimizer extension point: batched ask and tell on the unit cube."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from illusionlab.color import Floats
+from illusionlab.optimization.results import Trial
+from illusionlab.optimization.space import Space
+from illusionlab.scoring.judge import Judge
+from illusionlab.stimuli.slots import Palettes
+
+WIDE_BATCH = 16
+"""The most palettes that a learning optimizer should propose at once, unless told to."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that an optimizer may know. A simple one needs only `dimensions` and `seed`."""
+
+    space: Space
+    judge: Judge
+    seed: int = 0
+    budget: int = 32
+    """The budget that the run began with. A resumed run may go past it."""
+    steps: int = 15
+    """The step count of a full trial."""
+    capacity: int = 1
+    """How many palettes the observer can take in about the time of one."""
+    prior: Callable[[Palettes], Floats] | None = None
+    """A cheap guess at the raw readings (palettes, targets, 3), from a distilled observer."""
+    batch: int | None = None
+    """How many points each `ask` is for, if that is not left to the optimizer's own `batch`."""
+
+    @property
+    def dimensions(self) -> int:
+        return self.space.dimensions
+
+
+@runtime_checkable
+class Optimizer(Protocol):
+    """Made by `factory(problem, **options)`. Subclass it to inherit the defaults.
+
+    The same seed and the same trials must give the same points, since a resume replays them.
+    """
+
+    batch: int = 1
+    """How many points it likes to be asked for at once."""
+    rough: int = 0
+    """How many of the first palettes it can learn from at few inversion steps."""
+
+    def ask(self, count: int) -> Floats:
+        """`count` points: (count, dimensions), each from 0 to 1."""
+
+    def tell(self, trials: Sequence[Trial]) -> None:
+        """The trials of the last `ask`, in order. Maximize `trial.score.value`."""

@@ -1,0 +1,116 @@
+"""The one verdict on what a search may claim. Every output only presents it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from statistics import median
+
+import numpy as np
+
+from illusionlab.color import delta_e, from_hex, to_lab
+from illusionlab.optimization.results import NOTICEABLE, Score, Trial
+from illusionlab.scoring.objective import pairs
+from illusionlab.stimuli.plate import Aim, Plate
+
+OPENING = 8
+"""The first trials are close to a random sample, so they show which way the observer leans."""
+_NEARLY = 0.8
+"""Grounds count as different at this share of the widest gap between any that were tried."""
+_NOTHING = {"differ": "No illusion", "match": "No match", "steady": "No steady palette"}
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What a palette of one search must do to be called a find."""
+
+    plate: Plate
+    aim: Aim
+    metric: str
+    either_way: bool
+    in_drift_units: bool
+    """Whether the objective's value is on the scale of drift. A third party's may not be."""
+    trials: Sequence[Trial]
+
+    def objection(self, score: Score) -> str | None:
+        """Why a palette whose control has been tried is no find, if it is not."""
+        reason = self._shortfall(score)
+        if not reason and self.aim != "steady" and score.control is None:
+            reason = "the observer could not read the control, so position alone may be the cause"
+        return reason and f"{_NOTHING[self.aim]} was found: {reason}."
+
+    def may_meet(self, score: Score) -> bool:
+        """Whether it is a find, unless a control that is still to be read says otherwise."""
+        return not self._shortfall(score)
+
+    @cached_property
+    def leans_against(self) -> bool:
+        """Whether the observer mostly shifts this plate's targets the way that people do not."""
+        scores = (trial.score for trial in self.trials if trial.score)
+        opening = [score.agreement or 0 for score in islice(scores, OPENING)]
+        directed = self.aim != "steady" and not self.either_way
+        return directed and len(opening) == OPENING and median(opening) < 0
+
+    def _shortfall(self, score: Score) -> str | None:
+        if self.aim == "steady":
+            return self._unsteady(score)
+        backward = self.aim == "differ" and not self.either_way and (score.agreement or 0) <= 0
+        if self.leans_against or backward:
+            return (
+                f"people see {self.plate.direction} in this plate, "
+                "and this observer does not shift its targets that way"
+            )
+        return self._unmatched(score) if self.aim == "match" else self._too_alike(score)
+
+    def _too_alike(self, score: Score) -> str | None:
+        goal, control = self.plate.goal, score.control or 0
+        latent = self.metric == "latent-l2"
+        gained = score.value if self.in_drift_units else score.drift - score.physical * (not latent)
+        if control and gained <= control:
+            return (
+                f"the best drift that counts, {gained:.2f}, is no larger than "
+                f"the {control:.2f} that equal surrounds give"
+            )
+        # Nobody knows what distance between latents can be noticed.
+        visible = gained - control
+        if latent and not goal.wish and gained > 0:
+            visible = score.ciede2000 - score.physical
+        if visible >= NOTICEABLE:
+            return None
+        if goal.wish:
+            return f"no palette made {goal.targets[0]} noticeably {goal.wish}"
+        return (
+            f"the best drift that counts is {max(visible, 0):.2f}, "
+            f"and it takes about {NOTICEABLE:g} to be noticed"
+        )
+
+    def _unmatched(self, score: Score) -> str | None:
+        tolerance, control = self.plate.goal.tolerance, score.control or 0
+        figures = (
+            f"the best pair is {score.physical:.1f} apart as drawn and {score.drift:.1f} as seen"
+        )
+        if not score.drift <= tolerance < score.physical:
+            return f"{figures}, and a match must bring more than {tolerance:g} down to that or less"
+        if score.physical - score.drift - control < NOTICEABLE:
+            return f"{figures}, and the grounds do too little of that to be noticed"
+        return None
+
+    def _unsteady(self, score: Score) -> str | None:
+        tolerance = self.plate.goal.tolerance
+        drift = score.ciede2000 if self.metric == "latent-l2" else score.drift
+        if drift > tolerance:
+            return f"the closest try drifts {drift:.1f}, past the tolerance of {tolerance:g}"
+        # On like grounds any color holds steady, which is no news.
+        apart = self._grounds_apart(score)
+        as_asked = self.in_drift_units and -score.value <= tolerance
+        if apart < NOTICEABLE or not (as_asked or apart >= _NEARLY * self._widest_grounds):
+            return f"the color holds only on grounds that are alike, {apart:.1f} apart"
+        return None
+
+    def _grounds_apart(self, score: Score) -> float:
+        colors = [from_hex(score.targets[name].inducing) for name in self.plate.goal.targets]
+        return float(delta_e(*pairs(to_lab(np.array([colors]) / 255)), "din99").min())
+
+    @cached_property
+    def _widest_grounds(self) -> float:
+        return max(self._grounds_apart(trial.score) for trial in self.trials if trial.score)

@@ -1,0 +1,1 @@
+"""From an observer's readings to scores: objectives, the judge and the control."""

@@ -1,6 +1,0 @@
-"""The palettes that a search may try: how points decode, what rules hold, and which are alike."""
-
-from illusionlab.space.bounds import Bounds
-from illusionlab.space.cube import Space
-
-__all__ = ["Bounds", "Space"]

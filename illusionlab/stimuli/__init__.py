@@ -1,0 +1,1 @@
+"""What is shown: slots, palettes, shapes, plates, pictures, and their rasters."""

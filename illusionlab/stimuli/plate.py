@@ -1,0 +1,302 @@
+"""A plate: color slots, panels, targets and a goal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from illusionlab.color import Bytes, blend, from_hex, parse_color, to_hex
+from illusionlab.errors import IllusionError, unknown
+from illusionlab.stimuli.detail import lost_shape
+from illusionlab.stimuli.raster import rasterize
+from illusionlab.stimuli.shapes import Panel
+from illusionlab.stimuli.slots import Choice, Derived, Fixed, Free, Palettes, Slot
+from illusionlab.stimuli.stimulus import Geometry
+
+Aim: TypeAlias = Literal["differ", "match", "steady"]
+Direction: TypeAlias = Literal["contrast", "assimilation"]
+Wish: TypeAlias = Literal[
+    "lighter", "darker", "warmer", "cooler", "redder", "greener", "yellower", "bluer"
+]
+Palette: TypeAlias = Mapping[str, str | Sequence[int]]
+"""One color per slot, in any form that `parse_color` takes."""
+
+MIN_SCORING_SIZE = 8
+MAX_SCORING_PIXELS = 512 * 512
+
+
+@dataclass(frozen=True)
+class Part:
+    """Names the goal, a slot by its name, a palette by its index, or a shape of a panel."""
+
+    kind: Literal["goal", "slot", "palette", "shape"]
+    name: str = ""
+    index: int = 0
+    panel: int = 0
+
+
+class PartError(IllusionError):
+    """A mistake in one part of a plate, which a file's reader can trace to a line."""
+
+    def __init__(self, message: str, part: Part) -> None:
+        super().__init__(message)
+        self.part = part
+
+
+@dataclass(frozen=True)
+class Goal:
+    aim: Aim
+    targets: tuple[str, ...]
+    wish: Wish | None = None
+    """With `differ`: how each target should look beside the next."""
+    tolerance: float = 2.0
+    """With `match`: the largest seen distance that is still a match."""
+
+    def __post_init__(self) -> None:
+        if len(self.targets) < 2 or len(set(self.targets)) < len(self.targets):
+            raise IllusionError("a goal needs two or more different targets")
+        if not self.tolerance > 0:
+            raise IllusionError(f"tolerance must be above 0, not {self.tolerance:g}")
+
+
+@dataclass(frozen=True)
+class Apart:
+    """Two slots that a search keeps apart: by this WCAG contrast, or else by its usual gap."""
+
+    first: str
+    second: str
+    contrast: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    name: str
+    slots: Mapping[str, Slot]
+    panels: tuple[Panel, ...]
+    inducers: Mapping[str, str]
+    """For each target, the slot or `#rrggbb` that induces its shift."""
+    goal: Goal
+    description: str = ""
+    origin: str = ""
+    direction: Direction = "contrast"
+    """Whether people see a target move away from its inducer, or toward it."""
+    scoring_size: int = 32
+    """Pixels along a panel's shorter side, for a model of 32 pixels."""
+    apart: tuple[Apart, ...] = ()
+    reveal: Literal["bridge", "lift", "fade"] = "bridge"
+    """The proof: join the targets, take away the shapes that lift, or fade all but the targets."""
+    scene: Panel | None = None
+    """The same targets drawn for show. It is never scored."""
+
+    def __post_init__(self) -> None:
+        self._check_names()
+        for number, (panel, geometry) in enumerate(zip(self.panels, self.geometries, strict=True)):
+            if (lost := lost_shape(panel, self.scoring_size)) is not None:
+                raise PartError(
+                    f"a shape in {panel.shapes[lost].color} has detail finer than the "
+                    f"{self.scoring_size} pixels that it is scored at; thicken it, or declare a "
+                    "larger scoring size",
+                    Part("shape", index=lost, panel=number),
+                )
+            marks = [shape.target for shape in panel.shapes]
+            for label, target in enumerate(panel.targets, start=1):
+                shape = Part("shape", index=marks.index(target), panel=number)
+                if not (geometry.raster.labels == label).any():
+                    raise PartError(f"target {target!r} has no visible pixels", shape)
+                if not geometry.raster.is_even(label):
+                    raise PartError(
+                        f"target {target!r} is not one even color; paint it with one slot, "
+                        "clear of gradients and of the edges of shadows and veils",
+                        shape,
+                    )
+
+    @cached_property
+    def targets(self) -> tuple[str, ...]:
+        """Panel by panel, which is the order of every array of targets."""
+        return tuple(target for panel in self.panels for target in panel.targets)
+
+    @cached_property
+    def geometries(self) -> tuple[Geometry, ...]:
+        return scoring_geometries(self.panels, self.scoring_size)
+
+    @cached_property
+    def scored(self) -> list[tuple[Panel, Geometry]]:
+        """The panels that have targets, and so are shown to an observer."""
+        return [pair for pair in zip(self.panels, self.geometries, strict=True) if pair[0].targets]
+
+    @cached_property
+    def settable(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if not isinstance(slot, Derived)]
+
+    @cached_property
+    def searched(self) -> dict[str, Free | Choice]:
+        return {name: slot for name, slot in self.slots.items() if isinstance(slot, Free | Choice)}
+
+    def check_settable(self, name: str) -> None:
+        if name not in self.slots:
+            raise unknown("slot", name, self.slots)
+        if name not in self.settable:
+            raise IllusionError(f"{name!r} is derived from other slots and cannot be set")
+
+    def complete(self, given: Palettes, count: int) -> Palettes:
+        """`count` palettes with the fixed and derived slots filled in."""
+        palettes = dict(given)
+        for name in self._derivation_order:
+            slot = self.slots[name]
+            if isinstance(slot, Derived):
+                palettes[name] = slot.derive(palettes)
+            elif isinstance(slot, Fixed) and name not in given:
+                palettes[name] = np.tile(from_hex(slot.color), (count, 1))
+        return {name: palettes[name] for name in self.slots}
+
+    def read(self, palette: Palette) -> Palettes:
+        """One palette as a user gives it, checked and completed."""
+        return self.read_all([palette])
+
+    def read_all(self, given: Sequence[Palette]) -> Palettes:
+        """Raises PartError, whose part is the palette at fault."""
+        rows = []
+        for index, palette in enumerate(given):
+            try:
+                rows.append(self._parse(palette))
+            except IllusionError as error:
+                raise PartError(str(error), Part("palette", index=index)) from None
+        columns = {name: "".join(row[name][1:] for row in rows) for name in self.settable}
+        palettes = self.complete(
+            {name: from_hex(f"#{digits}").reshape(-1, 3) for name, digits in columns.items()},
+            len(rows),
+        )
+        for index, row in enumerate(rows):
+            for name in row.keys() - columns.keys():
+                if row[name] != (derived := to_hex(palettes[name][index])):
+                    message = f"{name!r} is derived from other slots, which make it {derived}"
+                    raise PartError(f"{message}; leave it out", Part("palette", index=index))
+        return palettes
+
+    def _parse(self, palette: Palette) -> dict[str, str]:
+        colors = {name: slot.color for name, slot in self.slots.items() if isinstance(slot, Fixed)}
+        for name, color in palette.items():
+            if name not in self.slots:
+                raise unknown("slot", name, self.slots)
+            try:
+                colors[name] = parse_color(color)
+            except IllusionError as error:
+                raise IllusionError(f"{name}: {error}") from None
+        if missing := [name for name in self.settable if name not in colors]:
+            raise IllusionError(
+                f"{self.name} needs a color for {', '.join(missing)}, as in {missing[0]}=gray"
+            )
+        return colors
+
+    def shown(self, palettes: Palettes) -> Bytes:
+        """The targets' colors as drawn: (palettes, targets, 3)."""
+        return np.concatenate(
+            [
+                geometry.raster.shown(gather(palettes, panel.paints))
+                for panel, geometry in self.scored
+            ],
+            axis=1,
+        )
+
+    def inducing(self, palettes: Palettes) -> Bytes:
+        """The inducers' colors as drawn beside their targets."""
+        colors = gather(palettes, [self.inducers[target] for target in self.targets])
+        for index, veils in enumerate(self.veils.values()):
+            for paint, alpha, multiply in veils:
+                over = gather(palettes, [paint])[:, 0]
+                colors[:, index] = blend(colors[:, index], over, alpha, multiply)
+        return colors
+
+    @cached_property
+    def veils(self) -> dict[str, list[tuple[str, float, bool]]]:
+        """For each target, the veils and shadows over both it and its inducer.
+
+        An inducer that the panel does not paint was derived to stand for the outcome, and has none.
+        """
+        return {
+            target: [
+                (panel.paints[paint], alpha, multiply)
+                for paint, alpha, multiply in geometry.raster.shared_washes(label)
+                if self.inducers[target] in panel.paints
+            ]
+            for panel, geometry in self.scored
+            for label, target in enumerate(panel.targets, start=1)
+        }
+
+    def _repr_png_(self) -> bytes:
+        from illusionlab.api.exhibits import example
+
+        return example(self)._repr_png_()
+
+    @cached_property
+    def _derivation_order(self) -> tuple[str, ...]:
+        needs = {n: s.sources if isinstance(s, Derived) else () for n, s in self.slots.items()}
+        try:
+            return tuple(TopologicalSorter(needs).static_order())
+        except CycleError as error:
+            circle = " -> ".join(error.args[1])
+            first = Part("slot", error.args[1][0])
+            raise PartError(f"slots are derived in a circle: {circle}", first) from None
+
+    def _check_names(self) -> None:
+        if not self.slots:
+            raise IllusionError("a plate needs at least one slot under colors")
+        drawn = (*self.panels, *([self.scene] if self.scene else []))
+        paints = [*(paint for panel in drawn for paint in panel.paints), *self.inducers.values()]
+        for name in (
+            *(paint for paint in paints if not paint.startswith("#")),
+            *(name for pair in self.apart for name in (pair.first, pair.second)),
+            *self._derivation_order,
+        ):
+            if name not in self.slots:
+                raise unknown("slot", name, self.slots)
+        if self.reveal == "lift" and not any(s.lifts for panel in drawn for s in panel.shapes):
+            raise IllusionError("the reveal is lift, but no shape has lifts: true")
+        if missing := [name for name in self.goal.targets if name not in self.targets]:
+            names = ", ".join(missing)
+            raise PartError(f"the goal names targets that no shape has: {names}", Part("goal"))
+        for target in self.targets:
+            if self.targets.count(target) > 1:
+                raise IllusionError(f"target {target!r} is in two panels; give each its own name")
+            if target not in self.inducers:
+                raise IllusionError(f"target {target!r} needs an inducing slot")
+
+
+def scoring_geometries(panels: Sequence[Panel], short_side: int) -> tuple[Geometry, ...]:
+    if short_side < MIN_SCORING_SIZE:
+        raise IllusionError(f"the scoring size must be {MIN_SCORING_SIZE} or more")
+    sizes = [panel.pixel_size(short_side) for panel in panels]
+    if sum(width * height for width, height in sizes) > MAX_SCORING_PIXELS:
+        raise IllusionError(f"the panels are past the limit of {MAX_SCORING_PIXELS:,} pixels")
+    return tuple(
+        Geometry(rasterize(panel, *size), panel) for panel, size in zip(panels, sizes, strict=True)
+    )
+
+
+def gather(palettes: Palettes, paints: Sequence[str]) -> Bytes:
+    """The named slots and `#rrggbb` constants as one array: (palettes, paints, 3)."""
+    shape = next(iter(palettes.values())).shape
+    return np.stack(
+        [palettes[p] if p in palettes else np.broadcast_to(from_hex(p), shape) for p in paints],
+        axis=-2,
+    )
+
+
+def join(batches: Sequence[Palettes]) -> Palettes:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def take(palettes: Palettes, rows: slice | Sequence[int]) -> Palettes:
+    index = rows if isinstance(rows, slice) else list(rows)
+    return {name: colors[index] for name, colors in palettes.items()}
+
+
+def hexes(palettes: Palettes, row: int = 0) -> dict[str, str]:
+    return {name: to_hex(colors[row]) for name, colors in palettes.items()}
+
+
+def count_of(palettes: Palettes) -> int:
+    return len(next(iter(palettes.values())))

@@ -1,0 +1,100 @@
+"""What an observer is shown: one panel in one set of colors."""
+
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from illusionlab.color import Bools, Bytes, Floats, to_lab
+from illusionlab.stimuli.raster import Raster, rasterize
+from illusionlab.stimuli.shapes import Panel, Rect, Shape
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """A panel without its colors, at its scoring size for a model of 32 pixels."""
+
+    raster: Raster
+    panel: Panel | None = None
+    """What to draw afresh at other scales. Without it, pixels are repeated."""
+    rigid: bool = False
+    """Whether it keeps its pixels whatever the model's resolution."""
+    _scaled: dict[float, Raster] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.raster.fingerprint
+
+    @cached_property
+    def targets(self) -> int:
+        return int(self.raster.labels.max())
+
+    def at(self, scale: float) -> Raster:
+        if scale == 1 or self.rigid:
+            return self.raster
+        if scale not in self._scaled:
+            height, width = self.raster.base.shape
+            wide, high = max(1, round(width * scale)), max(1, round(height * scale))
+            if self.panel:
+                self._scaled[scale] = rasterize(self.panel, wide, high)
+            else:
+                nearest = np.ix_(np.arange(high) * height // high, np.arange(wide) * width // wide)
+                self._scaled[scale] = Raster(self.raster.base[nearest], self.raster.labels[nearest])
+        return self._scaled[scale]
+
+    @cached_property
+    def plain(self) -> "Geometry":
+        """The same targets on one even ground. Its paints are the ground and the targets' color."""
+        labels = self.raster.labels
+        return Geometry(Raster((labels > 0).astype(np.int32), labels), rigid=self.rigid)
+
+    @cached_property
+    def surrounds(self) -> Floats:
+        """For each target, weights over the other pixels that fade with distance and sum to 1."""
+        from scipy.ndimage import distance_transform_edt
+
+        labels = self.raster.labels
+        reach = min(labels.shape) / 16
+        distances = [distance_transform_edt(labels != k) for k in range(1, self.targets + 1)]
+        weights = np.exp(-np.array(distances) / reach) * (labels == 0)
+        return np.asarray(weights / weights.sum(axis=(1, 2), keepdims=True))
+
+
+@cache
+def square_panel() -> Geometry:
+    """A ground and a centered patch a quarter as wide: the panel that calibrations are made on."""
+    shapes = Shape(Rect(0, 0, 8, 8), "ground"), Shape(Rect(3, 3, 2, 2), "patch", target="patch")
+    panel = Panel(8, 8, shapes)
+    return Geometry(rasterize(panel, 32, 32), panel)
+
+
+@dataclass(frozen=True, eq=False)
+class Stimulus:
+    geometry: Geometry
+    colors: Bytes
+    """One row of 8-bit sRGB per paint."""
+
+    @classmethod
+    def from_image(
+        cls, pixels: Bytes, labels: NDArray[np.integer], rigid: bool = False
+    ) -> "Stimulus":
+        """Any picture (height, width, 3), with its targets labeled 1, 2, ... and the rest 0."""
+        packed, base = np.unique(pixels @ np.array([1 << 16, 1 << 8, 1]), return_inverse=True)
+        colors = (packed[:, None] >> np.array([16, 8, 0])).astype(np.uint8)
+        raster = Raster(base.reshape(labels.shape).astype(np.int32), labels.astype(np.int32))
+        return cls(Geometry(raster, rigid=rigid), colors)
+
+    def draw(self, scale: float = 1) -> tuple[Bytes, Bools]:
+        """The pixels (height, width, 3) and one mask per target (targets, height, width)."""
+        raster = self.geometry.at(scale)
+        labels = np.arange(1, self.geometry.targets + 1)
+        return raster.draw(self.colors), raster.labels == labels[:, None, None]
+
+    def measure(self) -> tuple[Floats, Floats]:
+        """Each target's mean color, and that of its surround, in Lab."""
+        pixels, masks = self.draw()
+        shown = np.array([pixels[mask].mean(axis=0) for mask in masks]) / 255
+        return to_lab(shown), np.einsum(
+            "thw,hwc->tc", self.geometry.surrounds, to_lab(pixels / 255)
+        )

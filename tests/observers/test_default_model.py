@@ -1,0 +1,97 @@
+"""A few short runs of the real model, which is downloaded on first use."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import illusionlab
+from illusionlab.kit import Viewing
+from illusionlab.observers.diffusion import probe
+from illusionlab.observers.diffusion.observer import CALIBRATION, DiffusionObserver
+from illusionlab.observers.distilled import INSTANT, Distilled
+
+pytestmark = pytest.mark.model
+PLATE = "simultaneous-contrast"
+# Measured with an independent implementation, at a plain gain of 0.25.
+REFERENCE = [
+    ("#808080", "#333333", "#cccccc", (0.580, 0.551, 0.591), (0.379, 0.488, 0.440), 4.54, 6.68),
+    ("#808080", "#2040c0", "#e0d040", (0.662, 0.572, 0.420), (0.373, 0.404, 0.657), 10.12, 13.95),
+    ("#c08050", "#e8902c", "#70b0e0", (0.614, 0.388, 0.523), (0.797, 0.464, 0.201), 5.52, 7.85),
+    ("#808080", "#4080a0", "#4080a0", (0.708, 0.472, 0.421), (0.708, 0.472, 0.421), 0, 0),
+]
+PALETTES = [dict(zip(("patch", "left", "right"), row, strict=False)) for row in REFERENCE]
+
+
+def test_reference_values(cli, write):
+    table = write(
+        "p.csv", "patch,left,right\n" + "".join(",".join(row[:3]) + "\n" for row in REFERENCE)
+    )
+    scores = json.loads(cli("score", PLATE, "--palettes", table, "--gain", 0.25, "--json").stdout)
+    for score, (*_, left, right, din99, ciede2000) in zip(scores, REFERENCE, strict=True):
+        assert score["targets"]["left"]["raw_rgb"] == pytest.approx(left, abs=0.005)
+        assert score["targets"]["right"]["raw_rgb"] == pytest.approx(right, abs=0.005)
+        assert (score["drift"], score["ciede2000"]) == pytest.approx((din99, ciede2000), abs=0.1)
+
+
+def test_a_gray_plate_stays_gray_and_its_trace_is_plotted():
+    score = illusionlab.score(PLATE, PALETTES[0], plot="trace.svg")
+    lightness, *color = np.subtract(score.targets["left"].seen_lab, score.targets["right"].seen_lab)
+    assert lightness > 6
+    assert np.hypot(*color) < 0.1
+    assert all(
+        f"{name}, x0 read-out" in Path("trace.svg").read_text() for name in ("L*", "a*", "b*")
+    )
+
+
+def test_the_probes_yardstick_is_this_models_shift():
+    observer = DiffusionObserver(Viewing(), overview=True, accelerate=False)
+    outcome = probe.measure(observer._reader, observer._times)
+    assert outcome["latent"] == pytest.approx({"away": 1, "shift": probe.DEFAULT_SHIFT}, rel=0.02)
+    assert outcome["x0"]["away"] == 0
+
+
+def test_instant_imitates_the_default_and_starts_its_search():
+    assert Distilled.load(INSTANT).about["calibration"] == asdict(CALIBRATION)
+    result = illusionlab.search(PLATE, budget=2)
+    assert result.settings["started"]
+    assert result.settings["revision"].startswith("267b167")
+    assert not result.best.estimate
+    assert result.best.drift > 14
+    estimate = illusionlab.score(PLATE, result.best.colors, observer="instant")
+    assert estimate.drift == pytest.approx(result.best.drift, abs=1.5)
+
+
+@pytest.mark.parametrize(
+    ("plate", "optimizer"),
+    [
+        (PLATE, "gp"),
+        ("one-looks-like-two", "cma-es"),
+        ("two-look-like-one", "random"),
+        ("checker-shadow", "composite"),
+    ],
+)
+def test_the_same_seed_gives_the_same_trials(plate, optimizer):
+    settings = {"optimizer": optimizer, "budget": 2, "steps": 2, "finalists": 1, "device": "cpu"}
+    first, second = (illusionlab.search(plate, **settings) for _ in range(2))
+    assert first == second
+    assert all(trial.score for trial in first.trials)
+
+
+def test_the_original_recipe_drifts_against_people_and_says_so():
+    result = illusionlab.search(PLATE, recipe="original", budget=2, steps=5)
+    assert result.best.agreement < 0
+    assert "against the direction that people see" in result.notes[-1]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+@pytest.mark.parametrize("accelerate", [False, True])
+def test_the_fast_path_agrees_with_fp32(accelerate):
+    fast = illusionlab.score(PLATE, palettes=PALETTES, observer_options={"accelerate": accelerate})
+    exact = illusionlab.score(PLATE, palettes=PALETTES, device="cpu")
+    assert [score.drift for score in fast] == pytest.approx(
+        [score.drift for score in exact], abs=0.1
+    )

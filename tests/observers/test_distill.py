@@ -1,0 +1,110 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import illusionlab
+from illusionlab import IllusionError
+from illusionlab.observers.diffusion.training import width_for
+from illusionlab.observers.distilled import INSTANT, features
+
+PLATE = "simultaneous-contrast"
+COLORS = {"patch": "gray", "left": "navy", "right": "gold"}
+
+
+@pytest.fixture(scope="module")
+def shadow(tmp_path_factory):
+    path = tmp_path_factory.mktemp("distilled") / "shadow.npz"
+    illusionlab.distill("checker-shadow", path, observer="surround", samples=600)
+    return path
+
+
+def test_a_distilled_file_is_small_plain_and_close_to_its_source(shadow):
+    with np.load(shadow, allow_pickle=False) as file:
+        header = json.loads(file["header"].item())
+    assert header["format"] == 1
+    assert 0 < header["error"]["median_ciede2000"] < 2
+    assert shadow.stat().st_size < 1_000_000
+    colors = {"light": "#e0d8c0", "shadow": "#8090b0"}
+    real, estimate = (
+        illusionlab.score("checker-shadow", colors, observer=o) for o in ("surround", shadow)
+    )
+    assert (real.estimate, estimate.estimate) == (False, True)
+    assert estimate.drift == pytest.approx(real.drift, abs=1.5)
+
+
+def test_it_starts_a_search_of_what_it_imitates_and_of_nothing_else(shadow):
+    cold, warm = (
+        illusionlab.search("checker-shadow", observer="surround", budget=2, start=s)
+        for s in ("none", shadow)
+    )
+    assert warm.best.drift > cold.best.drift + 0.5
+    assert not warm.best.estimate
+    with pytest.raises(IllusionError, match="made for observer 'surround', not 'none'"):
+        illusionlab.search("checker-shadow", observer="none", start=shadow)
+    with pytest.raises(IllusionError, match="made for the geometry of checker-shadow"):
+        illusionlab.search(PLATE, observer="surround", start=shadow)
+
+
+def test_workers_give_the_same_network():
+    here, there = (
+        illusionlab.distill(
+            PLATE, f"{workers}.npz", observer="surround", samples=30, workers=workers
+        )
+        for workers in (None, 1)
+    )
+    assert here.about == there.about
+
+
+@pytest.mark.parametrize(("networks", "paints"), [(1, 2), (12, 6), (64, 256)])
+def test_even_a_large_plates_networks_fit_in_a_megabyte(networks, paints):
+    width, inputs = width_for(networks, paints, 2), features(np.zeros((paints, 3), "u1")).size
+    assert 2 * networks * ((inputs + 1) * width + (width + 1) * (2 * width + 6)) < 950_000
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--with", "patch_size=0.5"], "made for the geometry"),
+        (["--depth", 200], "depth 300, not 200"),
+        (["--steps", 5], "steps 15, not 5"),
+        (["--readout", "x0"], "readout 'latent', not 'x0'"),
+        (["--model", "sd15"], "model 'google/ddpm-cifar10-32', not"),
+        (["--metric", "latent-l2"], "needs the latents"),
+    ],
+)
+def test_instant_is_refused_for_what_it_was_not_made_for(cli, options, message):
+    assert (
+        message
+        in cli("search", PLATE, "--observer", "instant", "--out", "run", *options, code=2).stderr
+    )
+    cli("search", PLATE, "--observer", "instant", "--budget", 1, "--out", "run")
+
+
+def test_instant_results_are_marked_as_estimates(cli):
+    printed = cli(
+        "search", "two-look-like-one", "--observer", "instant", "--budget", 8, "--out", "run"
+    )
+    assert "(estimate)" in printed.stdout
+    assert "estimates from a distilled observer" in Path("run/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"text", INSTANT.read_bytes()[:999]], ids=["empty", "text", "cut"]
+)
+def test_a_damaged_file(content):
+    Path("bad.npz").write_bytes(content)
+    with pytest.raises(IllusionError, match=r"bad\.npz is not a distilled observer"):
+        illusionlab.score(PLATE, COLORS, observer="bad.npz")
+
+
+def test_a_hidden_paint_makes_another_geometry(write):
+    panels = "".join(
+        f"- shapes: [{{rect: [0, 0, 8, 8], color: {name}}}, {{rect: [3, 3, 2, 2], color: p, "
+        f"target: {name}}}, {{rect: [99, 0, 8, 8], color: red}}]\n"
+        for name in "ab"
+    )
+    head = "size: [8, 8]\ncolors: {p: free, a: free, b: free}\ngoal: {differ: [a, b]}\npanels:\n"
+    with pytest.raises(IllusionError, match="made for the geometry"):
+        illusionlab.search(write("plate.yaml", head + panels), observer="instant")

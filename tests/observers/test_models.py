@@ -1,0 +1,366 @@
+import json
+import shutil
+from functools import partial
+from pathlib import Path
+
+import diffusers
+import huggingface_hub
+import numpy as np
+import pytest
+import tiny_models
+import torch
+
+import illusionlab
+from illusionlab import IllusionError
+from illusionlab.observers.diffusion import devices, hub, models, probe
+from illusionlab.observers.diffusion.inverter import Reader
+from illusionlab.observers.diffusion.tf32 import no_tf32
+from illusionlab.stimuli.stimulus import Stimulus, square_panel
+
+PLATE = "simultaneous-contrast"
+COLORS = {"patch": "#c08050", "left": "#2040c0", "right": "#e0d040"}
+FORCED = "force_zeros_for_empty_prompt"
+QUICK = {"steps": 3, "gain": 1, "device": "cpu"}
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    return partial(tiny_models.saved, tmp_path_factory.getbasetemp() / "models")
+
+
+@torch.no_grad()
+def plain_loop(pipeline, prompt, readout):
+    """The left panel's raw read-out, by diffusers' own scheduler and nothing of illusionlab's."""
+    vae, extra = getattr(pipeline, "vae", None), {}
+    size = pipeline.unet.config.sample_size * (4 if vae else 1)
+    image = (torch.tensor([0x20, 0x40, 0xC0]) / 255)[None, :, None, None].repeat(1, 1, size, size)
+    patch, low, high = torch.tensor([0xC0, 0x80, 0x50]) / 255, size * 3 // 8, size * 5 // 8
+    image[0, :, low:high, low:high] = patch[:, None, None]
+    start, shift = image * 2 - 1, vae and (vae.config.shift_factor or 0)
+    if vae:
+        embedded = pipeline.encode_prompt(
+            prompt, device="cpu", num_images_per_prompt=1, do_classifier_free_guidance=True
+        )
+        # Without a prompt, what the pipeline itself takes for its unconditional half.
+        embedded = embedded[0 if prompt else 1 :: 2]
+        extra = {"encoder_hidden_states": embedded[0]}
+        if len(embedded) == 2:
+            sizes = torch.tensor([[size, size, 0, 0, size, size]]).float()
+            extra["added_cond_kwargs"] = {"text_embeds": embedded[1], "time_ids": sizes}
+        start = (vae.encode(start).latent_dist.mode() - shift) * vae.config.scaling_factor
+        low, high = low + 2, high - 2
+    config = {**pipeline.scheduler.config, "timestep_spacing": "leading"}
+    scheduler = diffusers.DDIMInverseScheduler.from_config(config, clip_sample=False)
+    scheduler.set_timesteps(10)
+    state = start
+    for time in 0, 100, 200, 300:
+        step = scheduler.step(
+            pipeline.unet(state, time, **extra).sample[:, : state.shape[1]], time + 100, state
+        )
+        ends = {
+            "latent": state / scheduler.alphas_cumprod[time].sqrt(),
+            "x0": step.pred_original_sample,
+        }
+        state = step.prev_sample
+
+    def mean(latents):
+        picture = vae.decode(latents / vae.config.scaling_factor + shift).sample if vae else latents
+        return picture[0, :, low:high, low:high].mean(dim=(1, 2)) / 2
+
+    return (patch + mean(ends[readout]) - mean(start)).tolist()
+
+
+@pytest.mark.parametrize("readout", ["latent", "x0"])
+@pytest.mark.parametrize("kind", tiny_models.KINDS)
+def test_each_kind_agrees_with_a_plain_diffusers_loop(saved, kind, readout):
+    prompt = "a b" if kind == "sd1" else ""
+    score = illusionlab.score(
+        PLATE, COLORS, model=saved(kind), prompt=prompt, readout=readout, **QUICK
+    )
+    expected = plain_loop(tiny_models.build(kind), prompt, readout)
+    assert score.targets["left"].raw_rgb == pytest.approx(expected, abs=2e-4, rel=1e-4)
+
+
+def test_a_prompt_matters_where_there_can_be_one(saved):
+    plain, prompted = (
+        illusionlab.score(PLATE, COLORS, model=saved("sdxl"), prompt=p, **QUICK) for p in ("", "a")
+    )
+    assert plain.targets != prompted.targets
+    with pytest.raises(IllusionError, match="takes no prompt"):
+        illusionlab.score(PLATE, COLORS, model=saved("ddpm"), prompt="a", **QUICK)
+
+
+def test_sdxl_takes_zeros_for_no_prompt_only_where_it_was_trained_so(saved):
+    index = shutil.copytree(saved("sdxl"), Path("unforced")) / "model_index.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {FORCED: False}))
+    pipeline = tiny_models.build("sdxl")
+    pipeline.register_to_config(**{FORCED: False})
+    score = illusionlab.score(PLATE, COLORS, model="unforced", **QUICK)
+    assert score.targets["left"].raw_rgb == pytest.approx(
+        plain_loop(pipeline, "", "latent"), abs=2e-4
+    )
+    assert score.targets != illusionlab.score(PLATE, COLORS, model=saved("sdxl"), **QUICK).targets
+
+
+def test_a_run_from_before_sdxl_took_zeros_is_not_resumed(saved, monkeypatch):
+    settings = {"model": saved("sdxl"), "budget": 1, "finalists": 1, **QUICK}
+    illusionlab.search(PLATE, out="new", **settings)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(hub.Source, "takes_zeros", lambda self, prompt: False)
+        illusionlab.search(PLATE, out="old", **settings)
+    assert len(illusionlab.search(resume="new", budget=2).trials) == 2
+    with pytest.raises(IllusionError, match=r"revision was '\w+', now '\w+\+zeros'"):
+        illusionlab.search(resume="old", budget=2)
+
+
+def test_a_latent_model_searches_an_odd_size_by_latent_distance_and_resumes(saved):
+    settings = {
+        "model": saved("sd2-v"),
+        "metric": "latent-l2",
+        "either_way": True,
+        "finalists": 1,
+        **QUICK,
+    }
+    result = illusionlab.search(
+        "one-looks-like-two", plate_options={"band_width": 0.15}, budget=7, out="run", **settings
+    )
+    latents = [target.latent for target in result.best.targets.values()]
+    assert result.best.drift == pytest.approx(np.linalg.norm(np.subtract(*latents)), abs=1e-5)
+    assert result.best.control > 0
+    assert result.settings["prediction_type"] == "v_prediction"
+    assert illusionlab.search(resume="run", budget=8).trials[:7] == result.trials
+
+
+@pytest.mark.parametrize("precision", ["fp16", "bf16"])
+def test_half_precision_keeps_the_state_in_fp32(saved, precision):
+    full, half = (
+        illusionlab.score(PLATE, COLORS, model=saved("sd1"), precision=p, **QUICK)
+        for p in ("fp32", precision)
+    )
+    assert half.targets != full.targets
+    assert half.targets["left"].raw_rgb == pytest.approx(full.targets["left"].raw_rgb, abs=0.01)
+
+
+def test_weights_may_be_sharded_or_in_fp16_but_not_pickled():
+    pipeline = tiny_models.build("ddpm")
+    pipeline.save_pretrained("whole")
+    pipeline.save_pretrained("sharded", max_shard_size="20KB")
+    pipeline.save_pretrained("half", variant="fp16")
+    pipeline.save_pretrained("pickled", safe_serialization=False)
+    whole, *others = (
+        illusionlab.score(PLATE, COLORS, model=m, **QUICK) for m in ("whole", "sharded", "half")
+    )
+    assert [other.drift for other in others] == pytest.approx([whole.drift] * 2, abs=1e-3)
+    with pytest.raises(IllusionError, match="lacks safetensors"):
+        hub.locate("pickled")
+
+
+def test_a_folder_may_mix_variants(saved):
+    shutil.copytree(saved("sd1"), "mixed")
+    weights = Path("mixed/unet/diffusion_pytorch_model.safetensors")
+    weights.rename(weights.with_suffix(".fp16.safetensors"))
+    mixed, plain = (
+        illusionlab.score(PLATE, COLORS, model=m, **QUICK) for m in ("mixed", saved("sd1"))
+    )
+    assert mixed.drift == pytest.approx(plain.drift, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("model_index.json", {"_class_name": "FluxPipeline"}, "is a FluxPipeline"),
+        ("scheduler/scheduler_config.json", {"use_flow_sigmas": True}, "flow-matching"),
+        (
+            "scheduler/scheduler_config.json",
+            {"prediction_type": "flow_prediction"},
+            "type flow_prediction",
+        ),
+        ("unet/config.json", {"in_channels": 9}, "9 input channels"),
+        ("unet/config.json", {"time_cond_proj_dim": 256}, "extra conditioning"),
+    ],
+)
+def test_other_kinds_are_refused_by_name_before_their_weights_are_fetched(
+    saved, monkeypatch, file, change, message
+):
+    folder, asked = shutil.copytree(saved("sd1"), "remote"), []
+    config = Path(folder, file)
+    config.write_text(json.dumps(json.loads(config.read_text()) | change))
+    monkeypatch.setattr(
+        huggingface_hub,
+        "snapshot_download",
+        lambda *_, allow_patterns, **__: asked.extend(allow_patterns) or folder,
+    )
+    with pytest.raises(IllusionError, match=message):
+        hub.locate("someone/something")
+    assert asked
+    assert not any("safetensors" in pattern for pattern in asked)
+
+
+def test_sd15_is_short_for_its_hub_id_and_an_unreachable_hub_is_reworded(monkeypatch, tmp_path):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(IllusionError, match=r"v1-5/stable-diffusion-v1-5: it is not in the cache"):
+        hub.locate("sd15")
+
+
+def reader_of(folder):
+    return Reader(models.load(hub.locate(str(folder)), "", torch.device("cpu"), torch.float32))
+
+
+STIMULI = [
+    Stimulus(square_panel(), c)
+    for c in np.random.default_rng(0).integers(256, size=(11, 2, 3), dtype="u1")
+]
+
+
+def test_on_the_cpu_a_reading_is_the_same_in_any_batch(saved):
+    reader = reader_of(saved("ddpm"))
+    together, alone = (
+        reader.read(batch, [0, 100], ["latent"])[0] for batch in (STIMULI, STIMULI[:1])
+    )
+    assert (together["latent", 100].rgb == alone["latent", 100].rgb).all()
+
+
+def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(saved, monkeypatch):
+    reader, sizes = reader_of(saved("ddpm")), []
+    expected, network = reader.read(STIMULI, [0, 100], ["latent"]), reader.model.network
+
+    def cramped(state, time):
+        sizes.append(len(state))
+        if len(state) > 3:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return network(state, time)
+
+    vars(reader).update(_threaded=False, _network=cramped, _limits={32 * 32: 64})
+    for got, wanted in zip(reader.read(STIMULI, [0, 100], ["latent"]), expected, strict=True):
+        assert got["latent", 100].rgb == pytest.approx(wanted["latent", 100].rgb, abs=1e-5)
+    assert sizes == [11, 5, 2, 2, 2, 2, 2, 1]
+
+
+def read_one(reader):
+    return reader.read(STIMULI[:1], [0, 100], ["latent"])[0]["latent", 100].rgb
+
+
+def watch_vae(reader, monkeypatch, most=64):
+    """Returns the widths that the VAE's encoder gets. Past `most` it runs out of memory."""
+    widths, forward = [], reader.model.vae.encoder.forward
+
+    def encode(images):
+        widths.append(images.shape[-1])
+        if widths[-1] > most:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return forward(images)
+
+    monkeypatch.setattr(reader.model.vae.encoder, "forward", encode)
+    return widths
+
+
+def test_the_vae_is_tiled_only_where_memory_is_short(saved, monkeypatch, caplog):
+    reader = reader_of(saved("sd1"))
+    widths = watch_vae(reader, monkeypatch)
+    whole = read_one(reader)
+    assert (widths, caplog.text) == ([64], "")
+    monkeypatch.setattr(
+        "illusionlab.observers.diffusion.inverter.total_memory", lambda device: 500_000
+    )
+    assert read_one(reader) == pytest.approx(whole, abs=0.1)
+    assert max(widths[1:]) == 32
+    assert "works in tiles" in caplog.text
+    run = illusionlab.search(PLATE, model=saved("sd1"), budget=1, finalists=1, **QUICK)
+    assert run.settings["tiled"]
+
+
+def test_the_vae_is_tiled_when_one_image_does_not_fit_and_then_it_is_an_error(saved, monkeypatch):
+    reader = reader_of(saved("sd1"))
+    widths = watch_vae(reader, monkeypatch, most=32)
+    assert np.isfinite(read_one(reader)).all()
+    assert widths[:2] == [64, 32]
+    watch_vae(reader, monkeypatch, most=8)
+    with pytest.raises(IllusionError, match="one image of 64 x 64 does not fit"):
+        read_one(reader)
+
+
+def test_the_network_runs_within_the_models_precision_setting(saved, monkeypatch):
+    reader, allowed = reader_of(saved("sd1")), []
+    monkeypatch.setattr(reader.model, "exact", no_tf32)
+    reader._network = lambda state, time: allowed.append(torch.backends.cudnn.allow_tf32) or state
+    read_one(reader)
+    assert allowed == [False]
+
+
+def test_the_batch_follows_free_memory(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (4 << 30, 8 << 30))
+    assert devices.images_that_fit(torch.device("cuda"), 100 << 20) == 20
+
+
+def leaning(monkeypatch, noise):
+    """Replaces the network with a rule, and returns the list of its calls."""
+    calls = []
+    monkeypatch.setattr(
+        models.Model, "network", lambda self, state, time: calls.append(1) or noise(state, time)
+    )
+    return calls
+
+
+@pytest.mark.parametrize(("sign", "readout"), [(1, "latent"), (-1, "x0")])
+def test_a_new_model_is_probed_once_for_its_read_out_and_scale(saved, monkeypatch, sign, readout):
+    def noise(state, time):
+        # The last call, which only x0 makes, outweighs the steps before it.
+        return sign * (0.6 if time == 300 else 0.2) * (state - state.mean(dim=(2, 3), keepdim=True))
+
+    calls = leaning(monkeypatch, noise)
+    settings = {"model": saved("ddpm"), "budget": 1, "steps": 3, "device": "cpu"}
+    recorded, first = illusionlab.search(PLATE, **settings).settings, len(calls)
+    assert recorded["readout"] == readout
+    assert recorded["probe"][readout]["away"] == 1
+    assert recorded["calibrated"]["gain"] * recorded["probe"][readout]["shift"] == pytest.approx(
+        probe.DEFAULT_SHIFT
+    )
+    assert illusionlab.search(PLATE, **settings).settings == recorded
+    assert len(calls) - first == first - len(probe.PANELS) * 4
+
+
+def test_probing_shows_progress_the_first_time_only(saved, monkeypatch, cli):
+    leaning(monkeypatch, lambda state, time: 0.2 * (state - state.mean(dim=(2, 3), keepdim=True)))
+    words = "score", PLATE, *map("=".join, COLORS.items()), "--model", saved("ddpm"), "--steps", 3
+    first, second = (cli(*words).stderr for _ in range(2))
+    assert "Note: probing" in first
+    assert "0/8" in first
+    assert "robing" not in second
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [({}, "weights may be damaged"), ({"gain": 1, "precision": "bf16"}, "try --precision fp32")],
+)
+def test_a_model_that_gives_nan_is_reported_as_that(saved, monkeypatch, settings, advice):
+    leaning(monkeypatch, lambda state, time: state * torch.nan)
+    with pytest.raises(IllusionError, match=f"the model gives NaN .*{advice}"):
+        illusionlab.search(PLATE, model=saved("ddpm"), steps=3, **settings)
+
+
+def test_nan_for_some_colors_fails_those_palettes_but_stops_a_probe(saved, monkeypatch, caplog):
+    leaning(monkeypatch, lambda state, time: state * (torch.nan if state[0, 0].min() < -0.5 else 0))
+    trials = illusionlab.search(PLATE, model=saved("ddpm"), budget=8, **QUICK).trials
+    assert {bool(trial.score) for trial in trials} == {True, False}
+    assert "NaN for some palettes" in caplog.text
+    with pytest.raises(IllusionError, match="the model gives NaN"):
+        illusionlab.search(PLATE, model=saved("ddpm"), steps=3)
+
+
+def test_a_model_that_sees_no_illusion_stops_the_search(saved, monkeypatch):
+    leaning(monkeypatch, lambda state, time: torch.ones_like(state))
+    with pytest.raises(IllusionError, match=r"neither read-out .* moves patches away"):
+        illusionlab.search(PLATE, model=saved("ddpm"), steps=3)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+@pytest.mark.parametrize("accelerate", [False, True])
+@pytest.mark.parametrize("kind", ["ddpm", "sd2-v", "sdxl"])
+def test_cuda_agrees_with_the_cpu(saved, kind, accelerate):
+    on_gpu = QUICK | {"device": "cuda", "observer_options": {"accelerate": accelerate}}
+    cpu, gpu = (
+        illusionlab.score(PLATE, COLORS, model=saved(kind), **settings)
+        for settings in (QUICK, on_gpu)
+    )
+    assert gpu.targets["left"].raw_rgb == pytest.approx(cpu.targets["left"].raw_rgb, abs=0.005)

@@ -1,0 +1,111 @@
+"""The built-in plates. After a deliberate change to one, run this file to renew the checksums."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import illusionlab
+from illusionlab import IllusionError, testing
+from illusionlab.api import library
+from illusionlab.color import to_hex
+from illusionlab.exports.card import Card
+from illusionlab.exports.png import draw
+
+CHECKSUMS = Path(__file__).parents[1] / "data" / "checksums.json"
+NAMES = [p["name"] for p in illusionlab.list()["plates"] if p["package"] == "illusionlab"]
+
+
+def checksum(name):
+    plate = illusionlab.load_plate(name)
+    colors = {
+        slot: (90 + 37 * n % 160, 250 - 23 * n, 60 + 91 * n % 190)
+        for n, slot in enumerate(plate.settable)
+    }
+    artwork = Card.of(plate, colors).artwork()
+    pixels, mask = draw(artwork, height=plate.scoring_size, targets=plate.targets)
+    return hashlib.sha256(pixels.tobytes() + mask.tobytes()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_pixels_and_masks_are_unchanged(name):
+    assert checksum(name) == json.loads(CHECKSUMS.read_text())[name]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_contract(name):
+    testing.check_plate(name)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_cites_its_origin_and_ships_scored_palettes(name):
+    plate = illusionlab.load_plate(name)
+    exhibit = library.shipped(plate)
+    strong, weak = exhibit.cards[0], exhibit.foil
+    assert plate.origin
+    assert exhibit.command.startswith(f"illusionlab search {name}")
+    assert strong.score.value > weak.score.value
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("simultaneous-contrast", {"grounds": 4, "shape": "circle", "patch_size": 0.5, "size": 48}),
+        ("two-look-like-one", {"shape": "diamond", "tolerance": 3}),
+        ("one-looks-like-two", {"shape": "round", "band_width": 0.3, "strip_width": 0.4}),
+        ("checker-shadow", {"shape": "block", "columns": 8, "rows": 4, "softness": 0.8}),
+        ("checker-shadow", {"columns": 12, "rows": 12, "softness": 0, "check_size": 4}),
+        ("checker-shadow", {"rows": 3, "softness": 0.8}),
+    ],
+)
+def test_generators_take_sizes_and_shapes(name, options):
+    testing.check_plate(name, **options)
+    fingerprints = [
+        illusionlab.load_plate(name, plate_options=o).geometries[0].fingerprint
+        for o in ({}, options)
+    ]
+    assert fingerprints[0] != fingerprints[1]
+
+
+def test_a_light_check_in_shadow_is_a_dark_check_for_any_colors():
+    plate = illusionlab.load_plate("checker-shadow")
+    light, shadow = np.random.default_rng(0).integers(256, size=(2, 500, 3), dtype=np.uint8)
+    palettes = plate.complete({"light": light, "shadow": shadow}, 500)
+    assert (plate.shown(palettes) == palettes["dark"][:, None]).all()
+
+
+def test_lifting_the_bands_shows_one_strip():
+    colors = {
+        "strip": "red",
+        "left": "blue",
+        "right": "lime",
+        "left_band": "black",
+        "right_band": "white",
+    }
+    card = illusionlab.render("one-looks-like-two", colors)
+    plain, lifted = (
+        draw(card.artwork(view), height=32)[0][16, 10:38] for view in ("plate", "revealed")
+    )
+    assert set(map(to_hex, plain)) == {"#ff0000", "#000000", "#ffffff"}
+    assert set(map(to_hex, lifted)) == {"#ff0000"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"patch_size": 0.02}, "detail finer than the 32 pixels"),
+        ({"patch_size": "big"}, "patch_size=big"),
+        ({"patch_sise": 0.3}, "did you mean 'patch_size'"),
+        ({"size": 5000}, "past the limit"),
+        ({"grounds": 1}, "grounds must be from 2"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(IllusionError, match=message):
+        illusionlab.load_plate("simultaneous-contrast", plate_options=options)
+
+
+if __name__ == "__main__":
+    CHECKSUMS.write_text(json.dumps({name: checksum(name) for name in NAMES}, indent=1) + "\n")
