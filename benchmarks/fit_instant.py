@@ -10,14 +10,14 @@ from dataclasses import asdict
 
 import numpy as np
 
-from illusionlab.observers.calibrated import Viewer
+from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.diffusion.training import fit, summarize
 from illusionlab.observers.distilled import INSTANT, Distilled
 from illusionlab.observers.protocol import Viewing
 from illusionlab.stimuli.stimulus import square_panel
 
 viewing = Viewing()
-viewer = Viewer.open(viewing)
+viewer = CalibratedObserver.open(viewing)
 table = np.load(sys.argv[1])
 colors = np.stack([table["ground"], table["patch"]], axis=1)
 raw = table["latent"][list(table["depths"]).index(viewing.depth)].astype(float)[:, None]

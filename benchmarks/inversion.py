@@ -16,7 +16,7 @@ import torch
 
 from illusionlab.observers.diffusion import accelerate, devices, hub, models
 from illusionlab.observers.diffusion.inversion import timesteps
-from illusionlab.observers.diffusion.inverter import Reader
+from illusionlab.observers.diffusion.inverter import Inverter
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 SD_SCHEDULE = {"beta_schedule": "scaled_linear", "beta_start": 0.00085, "beta_end": 0.012}
@@ -109,14 +109,14 @@ def main():
         "plain loop", 2, lambda n, steps: plain_loop(unet, schedule, vae, text, stimuli[:n], steps)
     )
     accelerate.COMPILE_AFTER = 0
-    reader = Reader(
+    inverter = Inverter(
         models.Model(unet, schedule, vae, vae and (text, None)), accelerate=options.accelerate
     )
     for count in ((2, 32) if vae else (2, 512)) if on_gpu else (2,) if vae else (2, 8):
         report(
             "illusionlab",
             count,
-            lambda n, steps: reader.read(stimuli[:n], timesteps(300, steps), ["latent"]),
+            lambda n, steps: inverter.read(stimuli[:n], timesteps(300, steps), ["latent"]),
         )
         if on_gpu:
             print(f"peak memory so far {torch.cuda.max_memory_reserved() / 2**30:.1f} GB")

@@ -12,7 +12,7 @@ from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
 from illusionlab.experiments.cluster import connect, result_of
 from illusionlab.files import PathLike, check_new, explaining_os_errors
-from illusionlab.observers.calibrated import Progress, Viewer
+from illusionlab.observers.calibrated import CalibratedObserver, Progress
 from illusionlab.observers.distilled import Distilled
 from illusionlab.observers.protocol import Viewing
 from illusionlab.optimization.settings import build
@@ -58,7 +58,7 @@ def distill(
             raw = _sample(viewing, geometry, colors, client, progress)
             if (finite := np.isfinite(raw).all(axis=(1, 2))).sum() < MIN_SAMPLES:
                 raise IllusionError("too few of the observer's readings are numbers")
-            width = training.width_for(len(lessons), colors.shape[1], geometry.targets)
+            width = training.width_for(len(lessons), colors.shape[1], geometry.target_count)
             network, missed = training.fit(geometry, colors[finite], raw[finite], seed, width)
             networks[geometry.fingerprint] = network
             errors.append(missed)
@@ -91,7 +91,7 @@ def _lessons(
 
 
 def _about(viewing: Viewing) -> dict[str, Any]:
-    viewer = Viewer.open(viewing)
+    viewer = CalibratedObserver.open(viewing)
     return {"identity": viewer.identity, "calibration": asdict(viewer.calibration)}
 
 
@@ -99,7 +99,9 @@ def _read(
     viewing: Viewing, geometry: Geometry, colors: Bytes, progress: Progress | None = None
 ) -> Floats:
     stimuli = [Stimulus(geometry, paints) for paints in colors]
-    return np.array([r.rgb for r in Viewer.open(viewing).read(stimuli, progress=progress)])
+    return np.array(
+        [r.rgb for r in CalibratedObserver.open(viewing).read(stimuli, progress=progress)]
+    )
 
 
 def _sample(

@@ -15,7 +15,7 @@ from illusionlab.experiments.people.study import study_page
 from illusionlab.exports import plots
 from illusionlab.exports.seals import write_exports
 from illusionlab.files import PathLike, check_new, explaining_os_errors
-from illusionlab.observers.calibrated import Progress, Viewer
+from illusionlab.observers.calibrated import CalibratedObserver, Progress
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.protocol import Viewing
 from illusionlab.optimization.folder import read_result
@@ -28,13 +28,13 @@ _HELD_OUT = "each surround left out"
 
 def _open(
     data: PathLike, cells: Sequence[int], settings: dict[str, Any]
-) -> tuple[Viewer, list[Dataset], list[str]]:
+) -> tuple[CalibratedObserver, list[Dataset], list[str]]:
     if not all(1 <= cell <= 16 for cell in cells):
         raise IllusionError("a cell must be from 1 to 16 pixels")
     viewing = build(Viewing, settings)
     # Read before the model loads, so that a mistake in the data shows at once.
     datasets, notes = read_all(Path(data), cells, 32)
-    viewer = Viewer.open(viewing)
+    viewer = CalibratedObserver.open(viewing)
     if viewer.profile.resolution != 32:
         datasets, notes = read_all(Path(data), cells, viewer.profile.resolution)
     return viewer, datasets, notes
@@ -59,8 +59,12 @@ def _held_out(
     return [report.of_shifts(data.name, f"{name}, {_HELD_OUT}", predicted, matcher.measured)]
 
 
-def _baselines(viewer: Viewer, data: Dataset) -> list[Agreement]:
-    rules = {n: Viewer.open(Viewing(observer=n)) for n in BASELINES if n != viewer.viewing.observer}
+def _baselines(viewer: CalibratedObserver, data: Dataset) -> list[Agreement]:
+    rules = {
+        n: CalibratedObserver.open(Viewing(observer=n))
+        for n in BASELINES
+        if n != viewer.viewing.observer
+    }
     return [_agreement(data, name, rule.read, rule.calibration) for name, rule in rules.items()]
 
 

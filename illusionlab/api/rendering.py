@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, get_args
 
-from illusionlab.api import library
+from illusionlab.api import exhibits
 from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import png, swatches
@@ -94,7 +94,7 @@ def _exhibit(
         if options:
             raise IllusionError("a run's plate takes no options")
         if not colors:
-            return library.of_result(result)
+            return exhibits.of_result(result)
         colors = {n: c for n, c in result.best.colors.items() if n in result.plate.settable} | {
             **colors
         }
@@ -102,9 +102,9 @@ def _exhibit(
     else:
         assert not isinstance(source, Result)
         plate = load_plate(source, plate_options=options)
-    if not colors and (found := library.shipped(plate)):
+    if not colors and (found := exhibits.shipped(plate)):
         return found
-    return library.exhibit_of(plate, [Card.of(plate, colors)], {})
+    return exhibits.exhibit_of(plate, [Card.of(plate, colors)], {})
 
 
 def _png_files(
@@ -161,7 +161,7 @@ def gallery(
     exhibits = []
     for source in [plates] if isinstance(plates, str | Path) else plates:
         if result := _as_result(source):
-            exhibit = library.of_result(result)
+            exhibit = exhibits.of_result(result)
             exhibits.append(replace(exhibit, cards=exhibit.cards[:2]))
         elif not isinstance(source, Result):
             exhibits.append(_found_or_not(source))
@@ -187,4 +187,4 @@ def gallery(
 
 def _found_or_not(source: PlateLike) -> Exhibit:
     plate = load_plate(source)
-    return library.shipped(plate) or library.unsearched(plate)
+    return exhibits.shipped(plate) or exhibits.unsearched(plate)

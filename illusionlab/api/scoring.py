@@ -19,7 +19,7 @@ from illusionlab.inputs.tables import read_palettes
 from illusionlab.observers.calibrated import Progress
 from illusionlab.optimization.results import Failure, Score
 from illusionlab.optimization.settings import Scoring, build
-from illusionlab.scoring.evaluator import Scorer
+from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.picture import Picture
 from illusionlab.stimuli.plate import Palette, Plate, count_of, take
 from illusionlab.stimuli.slots import Fixed, Palettes
@@ -73,12 +73,12 @@ def score(
             raise IllusionError("size is for images; a generator takes it as an option")
         loaded = load_plate(plate, plate_options=plate_options)
         batch = _read(loaded, [colors or {}] if palettes is None else palettes)
-        scorer = Scorer(loaded, scoring, registry)
-        outcomes = _score_all(scorer, batch, progress)
+        evaluator = Evaluator(loaded, scoring, registry)
+        outcomes = _score_all(evaluator, batch, progress)
         if palettes is not None:
             return outcomes
-        scored = scorer.with_control(_succeeded(outcomes[0]))
-        viewer, stimuli = scorer.viewer, scorer.stimuli(batch)
+        scored = evaluator.with_control(_succeeded(outcomes[0]))
+        viewer, stimuli = evaluator.viewer, evaluator.stimuli(batch)
     if plot:
         plots.save(
             plots.trace(list(scored.targets), viewer.observer.trace(stimuli)), Path(plot), force
@@ -91,16 +91,16 @@ def _read(plate: Plate, palettes: PathLike | Sequence[Palette]) -> Palettes:
         return read_palettes(Path(palettes), plate)
     if not palettes:
         raise IllusionError("there are no palettes to score")
-    return plate.read_all(palettes)
+    return plate.palettes(palettes)
 
 
 def _score_all(
-    scorer: Scorer, palettes: Palettes, progress: Progress | None
+    evaluator: Evaluator, palettes: Palettes, progress: Progress | None
 ) -> list[Score | Failure]:
     count, outcomes = count_of(palettes), list[Score | Failure]()
-    chunk = scorer.capacity if scorer.viewer.profile.stepped else 1024
+    chunk = evaluator.capacity if evaluator.viewer.profile.stepped else 1024
     for start in range(0, count, chunk):
-        outcomes += scorer.score(take(palettes, slice(start, start + chunk)))
+        outcomes += evaluator.score(take(palettes, slice(start, start + chunk)))
         if progress:
             progress(len(outcomes), count)
     return outcomes
@@ -155,17 +155,17 @@ def explain(
     if not (slot and given):
         raise IllusionError("give the patch's color, as in patch=tan, and leave a ground open")
     loaded.check_settable(slot)
-    lightness = to_lab(loaded.shown(loaded.read(dict.fromkeys(open_slots, "808080"))) / 255)[
+    lightness = to_lab(loaded.shown(loaded.palette(dict.fromkeys(open_slots, "808080"))) / 255)[
         0, 0, 0
     ]
     gray = to_hex(to_bytes(from_lab(np.array([lightness, 0, 0]))))
     grid = np.array([(level, chroma, hue) for level in _LIGHTNESSES for hue in _HUES], dtype=float)
     swept = map(to_hex, to_bytes(from_lab(from_lch(fit_chroma(grid)))))
-    palettes = loaded.read_all(
+    palettes = loaded.palettes(
         [{**dict.fromkeys(open_slots, gray), slot: color} for color in swept]
     )
-    scorer = Scorer(loaded, build(Scoring, settings), Registry())
-    scores = [_succeeded(outcome) for outcome in _score_all(scorer, palettes, progress)]
+    evaluator = Evaluator(loaded, build(Scoring, settings), Registry())
+    scores = [_succeeded(outcome) for outcome in _score_all(evaluator, palettes, progress)]
     target = next(
         (t for t in loaded.goal.targets if loaded.inducers[t] == slot), loaded.goal.targets[0]
     )

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from illusionlab.api import library
+from illusionlab.api import exhibits
 from illusionlab.api.plates import PlateLike, PlateSource
 from illusionlab.errors import IllusionError
 from illusionlab.exports.pages import exhibition
@@ -143,7 +143,11 @@ def _conclude(
     path: Path | None,
     interrupted: bool,
 ) -> Result:
-    plate, objective, settings = engine.scorer.plate, engine.scorer.judge.objective, engine.settings
+    plate, objective, settings = (
+        engine.evaluator.plate,
+        engine.evaluator.judge.objective,
+        engine.settings,
+    )
     units = getattr(objective, "in_drift_units", False)
     standard = Standard(plate, objective.aim, settings.metric, settings.either_way, units, trials)
     best = finalists(
@@ -171,7 +175,7 @@ def _conclude(
         tuple(trials),
     )
     if path:
-        exhibit = library.of_result(result)
+        exhibit = exhibits.of_result(result)
         write_record(path / folder.RESULT, result.to_json())
         picture, page = png(exhibit.cards[0].showpiece()[0]), exhibition(plate.name, [exhibit])
         renew_exports({path / "best.png": picture, path / "index.html": page})

@@ -55,12 +55,12 @@ class Card:
 
     @classmethod
     def of(cls, plate: Plate, palette: Palette) -> "Card":
-        return cls(plate, hexes(plate.read(palette)))
+        return cls(plate, hexes(plate.palette(palette)))
 
     @cached_property
     def shown(self) -> dict[str, str]:
         """Each target's color as drawn."""
-        colors = self.plate.shown(self.plate.read(self.colors))[0]
+        colors = self.plate.shown(self.plate.palette(self.colors))[0]
         return dict(zip(self.plate.targets, map(to_hex, colors), strict=True))
 
     @property

@@ -36,7 +36,7 @@ def _shaped(values: ArrayLike, shape: tuple[int, ...], label: str, what: str) ->
     return array
 
 
-class GuardedObjective(Objective):
+class CheckedObjective(Objective):
     def __init__(self, inner: Objective, label: str) -> None:
         self._inner, self._label, self.aim = inner, label, inner.aim
         self.in_drift_units = getattr(inner, "in_drift_units", False)
@@ -46,7 +46,7 @@ class GuardedObjective(Objective):
             return _shaped(self._inner(percepts), (len(percepts.seen),), self._label, "values")
 
 
-class GuardedOptimizer(Optimizer):
+class CheckedOptimizer(Optimizer):
     def __init__(self, inner: Optimizer, label: str, dimensions: int) -> None:
         self._inner, self._label, self._dimensions = inner, label, dimensions
         self.batch, self.rough = inner.batch, inner.rough
@@ -75,7 +75,7 @@ class GuardedOptimizer(Optimizer):
             yield
 
 
-class GuardedObserver(Observer):
+class CheckedObserver(Observer):
     """Lets other exceptions through, since those only fail a trial."""
 
     def __init__(self, inner: Observer, label: str) -> None:
@@ -95,7 +95,7 @@ class GuardedObserver(Observer):
     def _checked(self, reading: object, stimulus: Stimulus) -> Reading:
         if not isinstance(reading, Reading):
             raise IllusionError(f"{self._label} gave a {type(reading).__name__}, not a Reading")
-        targets = stimulus.geometry.targets
+        targets = stimulus.geometry.target_count
         rgb = _shaped(reading.rgb, (targets, 3), self._label, "a reading")
         if reading.latent is None:
             return Reading(rgb)

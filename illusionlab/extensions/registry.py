@@ -18,9 +18,9 @@ import pluggy
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.extensions import hooks
 from illusionlab.extensions.contracts import (
-    GuardedObjective,
-    GuardedObserver,
-    GuardedOptimizer,
+    CheckedObjective,
+    CheckedObserver,
+    CheckedOptimizer,
     blaming,
 )
 from illusionlab.files import within
@@ -163,16 +163,16 @@ class Registry:
         return self.entries[kind][name]
 
     def objective(self, name: str, brief: Brief, options: Mapping[str, Any]) -> Objective:
-        return GuardedObjective(*self._make("objective", name, brief, options))
+        return CheckedObjective(*self._make("objective", name, brief, options))
 
-    def observer(self, viewing: Viewing) -> GuardedObserver:
-        return GuardedObserver(
+    def observer(self, viewing: Viewing) -> CheckedObserver:
+        return CheckedObserver(
             *self._make("observer", viewing.observer, viewing, viewing.observer_options)
         )
 
     def optimizer(self, name: str, problem: Problem, options: Mapping[str, Any]) -> Optimizer:
         made, label = self._make("optimizer", name, problem, options)
-        return GuardedOptimizer(made, label, problem.dimensions)
+        return CheckedOptimizer(made, label, problem.dimensions)
 
     def _make(
         self, kind: Kind, name: str, argument: object, options: Mapping[str, Any]

@@ -41,7 +41,7 @@ def read_plate(path: Path, generate: Generator) -> Plate:
     try:
         tree = yaml_tree.read(path)
         with _at(None):
-            return _Reader(path, tree, validate(tree)).plate(generate)
+            return _PlateBuilder(path, tree, validate(tree)).plate(generate)
     except LineError as error:
         raise IllusionError(f"{path}{f':{error.line}' if error.line else ''}: {error}") from None
 
@@ -56,7 +56,7 @@ def _at(line: int | None) -> Iterator[None]:
         raise LineError(error, line) from None
 
 
-class _Reader:
+class _PlateBuilder:
     def __init__(self, path: Path, tree: Any, file: PlateFile) -> None:
         self._path, self._file = path, file
         self._key_lines = {key.lower().replace("our", "or"): key.line for key in tree}

@@ -114,6 +114,6 @@ def read_palettes(path: Path, plate: Plate) -> Palettes:
         {name: row.cells[key] for key, name in slots.items() if row.cells.get(key)} for row in rows
     ]
     try:
-        return plate.read_all(given)
+        return plate.palettes(given)
     except PartError as error:
         raise IllusionError(f"{path}:{rows[error.part.index].line}: {error}") from None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from illusionlab.errors import IllusionError
-from illusionlab.extensions.contracts import GuardedObserver
+from illusionlab.extensions.contracts import CheckedObserver
 from illusionlab.extensions.registry import Registry
 from illusionlab.files import read_record, write_record
 from illusionlab.observers.calibration import Calibration
@@ -17,8 +17,8 @@ Progress = Callable[[int, int], None]
 """Called with how many are done, and how many there are."""
 
 
-class Viewer:
-    def __init__(self, observer: GuardedObserver, viewing: Viewing) -> None:
+class CalibratedObserver:
+    def __init__(self, observer: CheckedObserver, viewing: Viewing) -> None:
         self.observer, self.viewing, self.profile = observer, viewing, observer.profile
         self.record: dict[str, Any] = asdict(viewing) | dict(self.profile.record)
         """The settings, with what the observer chose filled in."""
@@ -32,7 +32,7 @@ class Viewer:
         self._cache: dict[tuple[str, bytes, int], Reading] = {}
 
     @classmethod
-    def open(cls, viewing: Viewing, registry: Registry | None = None) -> "Viewer":
+    def open(cls, viewing: Viewing, registry: Registry | None = None) -> "CalibratedObserver":
         return cls((registry or Registry()).observer(viewing), viewing)
 
     def read(

@@ -42,7 +42,7 @@ def finalists(
 
     The journal keeps what is worked out here, so that a resume does not repeat it.
     """
-    scorer, steps, count = search.scorer, search.settings.steps, search.settings.finalists
+    evaluator, steps, count = search.evaluator, search.settings.steps, search.settings.finalists
     saved = {_key(s): s for s in map(Score.from_json, journal.entries if journal else [])}
     full = {_key(t.score): t.score for t in standard.trials if t.score and t.steps == steps}
     rough = {_key(t.score): t.score for t in standard.trials if t.score and t.steps != steps}
@@ -52,10 +52,10 @@ def finalists(
     def confirm(score: Score) -> None:
         key = _key(score)
         if key not in saved or saved[key].control is None:
-            outcome = full.get(key) or scorer.score(scorer.plate.read(score.colors))[0]
+            outcome = full.get(key) or evaluator.score(evaluator.plate.palette(score.colors))[0]
             if isinstance(outcome, Failure):
                 return
-            saved[key] = scorer.with_control(outcome)
+            saved[key] = evaluator.with_control(outcome)
             if journal:
                 journal.append(saved[key].to_json())
         full[key] = confirmed[key] = saved[key]

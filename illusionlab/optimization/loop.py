@@ -16,7 +16,7 @@ from illusionlab.optimization.results import Failure, Trial
 from illusionlab.optimization.settings import BUDGET, Settings
 from illusionlab.optimization.space import Space
 from illusionlab.optimization.start import find_distilled
-from illusionlab.scoring.evaluator import Scorer
+from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.stimuli.plate import Plate, take
 
 _GENERATIONS = 8
@@ -37,18 +37,18 @@ class Search:
     ) -> None:
         self.space = Space(plate, settings.bounds)
         registry.find("optimizer", settings.optimizer.partition(":")[0])
-        self.scorer = scorer = Scorer(plate, settings, registry)
-        if scorer.judge.objective.aim == "match" and not self.space.targets_can_differ:
+        self.evaluator = evaluator = Evaluator(plate, settings, registry)
+        if evaluator.judge.objective.aim == "match" and not self.space.targets_can_differ:
             raise IllusionError(f"match needs targets of two colors, and {plate.name} has one")
-        distilled = find_distilled(settings.start, plate, scorer.viewer.identity)
+        distilled = find_distilled(settings.start, plate, evaluator.viewer.identity)
         prior = partial(distilled.read, plate) if distilled else None
-        capacity = capacity or settings.batch or scorer.capacity
+        capacity = capacity or settings.batch or evaluator.capacity
         # An optimizer needs several generations, and a wide device fills each at no extra cost.
         budget = settings.budget or max(BUDGET, _GENERATIONS * min(capacity, WIDE_BATCH))
         first_budget = first_budget or budget
         problem = Problem(
             self.space,
-            scorer.judge,
+            evaluator.judge,
             settings.seed,
             first_budget,
             settings.steps,
@@ -62,13 +62,13 @@ class Search:
         self._batch = settings.batch or self._optimizer.batch
         self._rough = self._optimizer.rough if settings.rough is None else settings.rough
         # A list's panels recur, so reading each once, in full, costs less than reading it twice.
-        cheaper = scorer.viewer.profile.stepped and settings.rough_steps < settings.steps
+        cheaper = evaluator.viewer.profile.stepped and settings.rough_steps < settings.steps
         if not cheaper or self.space.listed is not None:
             self._rough = 0
         self.settings, self.budget = settings, budget
         self.strayed = False
         """Whether a replay has proposed other points than the run did."""
-        self.record = scorer.record | {
+        self.record = evaluator.record | {
             "budget": budget,
             "batch": self._batch,
             "rough": self._rough,
@@ -84,7 +84,7 @@ class Search:
         """Each new trial as it finishes, once the optimizer has been through `done` again."""
         for trial in done:
             if trial.score:
-                self.scorer.remember(trial.score, trial.steps)
+                self.evaluator.remember(trial.score, trial.steps)
         if len(done) >= self.length:
             return
         untried, failures = self.space.listed, 0
@@ -110,12 +110,12 @@ class Search:
     def _evaluate(self, points: Floats, first: int, generation: int) -> Iterator[Trial]:
         if not len(points):
             return
-        palettes, capacity = self.space.decode(points), self.scorer.capacity
+        palettes, capacity = self.space.decode(points), self.evaluator.capacity
         for start in range(0, len(points), capacity):
             rows = range(start, min(start + capacity, len(points)))
             for steps, group in itertools.groupby(rows, lambda row: self._steps(first + row)):
                 chunk, began = list(group), time.perf_counter()
-                outcomes = self.scorer.score(take(palettes, chunk), steps)
+                outcomes = self.evaluator.score(take(palettes, chunk), steps)
                 seconds = (time.perf_counter() - began) / len(chunk)
                 for row, outcome in zip(chunk, outcomes, strict=True):
                     score, error = (

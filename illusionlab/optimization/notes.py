@@ -18,7 +18,7 @@ def on_method(search: Search, best: Score, found: bool) -> Iterator[str]:
         ]
         exception = f", except for {', '.join(changed)}" if changed else ""
         yield f"Recipe '{settings.recipe}': the post's method as published{exception}."
-    if found and search.scorer.judge.objective.aim != "steady" and best.warning:
+    if found and search.evaluator.judge.objective.aim != "steady" and best.warning:
         yield best.warning
     if best.estimate:
         yield "These figures are estimates from a distilled observer, not from the model."

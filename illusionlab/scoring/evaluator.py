@@ -12,7 +12,7 @@ import numpy as np
 from illusionlab.color import Bytes, Floats, from_hex
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.registry import Registry
-from illusionlab.observers.calibrated import Viewer
+from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.protocol import Reading
 from illusionlab.optimization.results import Failure, Score
 from illusionlab.optimization.settings import Scoring
@@ -28,13 +28,13 @@ OBJECTIVES = {"differ": "maximize-drift", "steady": "minimize-drift", "match": "
 _LIBRARIES = "illusionlab", "numpy", "torch", "diffusers", "nevergrad", "scikit-optimize"
 
 
-class Scorer:
+class Evaluator:
     def __init__(self, plate: Plate, scoring: Scoring, registry: Registry) -> None:
         name = scoring.objective or OBJECTIVES[plate.goal.aim]
         brief = Brief(plate.goal, scoring.metric, None if scoring.either_way else plate.direction)
         # The objective first, since its mistakes need not wait for a model to load.
         objective = registry.objective(name, brief, scoring.objective_options)
-        self.plate, self.viewer = plate, Viewer.open(scoring, registry)
+        self.plate, self.viewer = plate, CalibratedObserver.open(scoring, registry)
         profile = self.viewer.profile
         self.judge = Judge(
             plate, self.viewer.calibration, objective, brief.metric, profile.estimate
@@ -85,7 +85,7 @@ class Scorer:
 
     def remember(self, score: Score, steps: int) -> None:
         """Put a saved score's readings back in the cache."""
-        stimuli = self.stimuli(self.plate.read(score.colors))
+        stimuli = self.stimuli(self.plate.palette(score.colors))
         for (panel, _), stimulus in zip(self.plate.scored, stimuli, strict=True):
             targets = [score.targets[name] for name in panel.targets]
             latent = np.array([t.latent for t in targets]) if targets[0].latent else None

@@ -9,7 +9,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.extensions.registry import Registry
 from illusionlab.inputs.images import image_stimulus
 from illusionlab.inputs.masks import read_marked
-from illusionlab.observers.calibrated import Viewer
+from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.protocol import Viewing
 from illusionlab.optimization.results import Score, TargetScore
 from illusionlab.scoring.objective import Percepts, worst_pairs
@@ -24,7 +24,7 @@ class Picture:
         self, image: Path, mask: Path, size: int | None, viewing: Viewing, registry: Registry
     ) -> None:
         pixels, labels = read_marked(image, mask)
-        self.viewer = Viewer.open(viewing, registry)
+        self.viewer = CalibratedObserver.open(viewing, registry)
         self.stimulus = image_stimulus(pixels, labels, size, self.viewer.profile.resolution)
 
     def score(self) -> Score:

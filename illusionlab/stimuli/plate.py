@@ -152,11 +152,11 @@ class Plate:
                 palettes[name] = np.tile(from_hex(slot.color), (count, 1))
         return {name: palettes[name] for name in self.slots}
 
-    def read(self, palette: Palette) -> Palettes:
+    def palette(self, palette: Palette) -> Palettes:
         """One palette as a user gives it, checked and completed."""
-        return self.read_all([palette])
+        return self.palettes([palette])
 
-    def read_all(self, given: Sequence[Palette]) -> Palettes:
+    def palettes(self, given: Sequence[Palette]) -> Palettes:
         """Raises PartError, whose part is the palette at fault."""
         rows = []
         for index, palette in enumerate(given):

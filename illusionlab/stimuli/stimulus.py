@@ -27,7 +27,7 @@ class Geometry:
         return self.raster.fingerprint
 
     @cached_property
-    def targets(self) -> int:
+    def target_count(self) -> int:
         return int(self.raster.labels.max())
 
     def at(self, scale: float) -> Raster:
@@ -56,7 +56,7 @@ class Geometry:
 
         labels = self.raster.labels
         reach = min(labels.shape) / 16
-        distances = [distance_transform_edt(labels != k) for k in range(1, self.targets + 1)]
+        distances = [distance_transform_edt(labels != k) for k in range(1, self.target_count + 1)]
         weights = np.exp(-np.array(distances) / reach) * (labels == 0)
         return np.asarray(weights / weights.sum(axis=(1, 2), keepdims=True))
 
@@ -88,7 +88,7 @@ class Stimulus:
     def draw(self, scale: float = 1) -> tuple[Bytes, Bools]:
         """The pixels (height, width, 3) and one mask per target (targets, height, width)."""
         raster = self.geometry.at(scale)
-        labels = np.arange(1, self.geometry.targets + 1)
+        labels = np.arange(1, self.geometry.target_count + 1)
         return raster.draw(self.colors), raster.labels == labels[:, None, None]
 
     def measure(self) -> tuple[Floats, Floats]:

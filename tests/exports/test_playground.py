@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import illusionlab
-from illusionlab.api import library
+from illusionlab.api import exhibits
 from illusionlab.color import delta_e, parse_color, to_hex, to_lab
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import exhibition
@@ -30,7 +30,7 @@ def exhibit(plate, colors, settings=None, aim=None, **card):
     """As a run's, if it had found these colors."""
     plate = illusionlab.load_plate(plate)
     shown = replace(Card.of(plate, colors), **{"best": True} | card)
-    made = library.exhibit_of(plate, [shown], {})
+    made = exhibits.exhibit_of(plate, [shown], {})
     return replace(made, settings=settings or {}, aim=aim or made.aim)
 
 
@@ -239,14 +239,14 @@ def test_the_rules_are_the_searchs_and_random_colors_keep_them(play):
         }""",
         palettes,
     )
-    assert [not words for words in faults] == constraints.kept(plate.read_all(palettes)).tolist()
+    assert [not words for words in faults] == constraints.kept(plate.palettes(palettes)).tolist()
     assert [] in faults
     assert {"a contrast of 1.4 between patch and left", "a hue of 270 to 120 degrees for patch"} < {
         rule for words in faults for rule in words
     }
     for _ in range(5):
         page.click("text=Random colors")
-        assert constraints.kept(plate.read(colors_in(page))).all()
+        assert constraints.kept(plate.palette(colors_in(page))).all()
 
 
 def test_fixed_colors_are_locked_and_listed_ones_are_picked(play):

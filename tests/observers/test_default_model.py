@@ -49,7 +49,7 @@ def test_a_gray_plate_stays_gray_and_its_trace_is_plotted():
 
 def test_the_probes_yardstick_is_this_models_shift():
     observer = DiffusionObserver(Viewing(), overview=True, accelerate=False)
-    outcome = probe.measure(observer._reader, observer._times)
+    outcome = probe.measure(observer._inverter, observer._times)
     assert outcome["latent"] == pytest.approx({"away": 1, "shift": probe.DEFAULT_SHIFT}, rel=0.02)
     assert outcome["x0"]["away"] == 0
 

@@ -13,7 +13,7 @@ import torch
 import illusionlab
 from illusionlab import IllusionError
 from illusionlab.observers.diffusion import devices, hub, models, probe
-from illusionlab.observers.diffusion.inverter import Reader
+from illusionlab.observers.diffusion.inverter import Inverter
 from illusionlab.observers.diffusion.tf32 import no_tf32
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
@@ -204,7 +204,7 @@ def test_sd15_is_short_for_its_hub_id_and_an_unreachable_hub_is_reworded(monkeyp
 
 
 def reader_of(folder):
-    return Reader(models.load(hub.locate(str(folder)), "", torch.device("cpu"), torch.float32))
+    return Inverter(models.load(hub.locate(str(folder)), "", torch.device("cpu"), torch.float32))
 
 
 STIMULI = [
@@ -214,16 +214,16 @@ STIMULI = [
 
 
 def test_on_the_cpu_a_reading_is_the_same_in_any_batch(saved):
-    reader = reader_of(saved("ddpm"))
+    inverter = reader_of(saved("ddpm"))
     together, alone = (
-        reader.read(batch, [0, 100], ["latent"])[0] for batch in (STIMULI, STIMULI[:1])
+        inverter.read(batch, [0, 100], ["latent"])[0] for batch in (STIMULI, STIMULI[:1])
     )
     assert (together["latent", 100].rgb == alone["latent", 100].rgb).all()
 
 
 def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(saved, monkeypatch):
-    reader, sizes = reader_of(saved("ddpm")), []
-    expected, network = reader.read(STIMULI, [0, 100], ["latent"]), reader.model.network
+    inverter, sizes = reader_of(saved("ddpm")), []
+    expected, network = inverter.read(STIMULI, [0, 100], ["latent"]), inverter.model.network
 
     def cramped(state, time):
         sizes.append(len(state))
@@ -231,19 +231,19 @@ def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(saved, monkey
             raise torch.OutOfMemoryError("CUDA out of memory")
         return network(state, time)
 
-    vars(reader).update(_threaded=False, _network=cramped, _limits={32 * 32: 64})
-    for got, wanted in zip(reader.read(STIMULI, [0, 100], ["latent"]), expected, strict=True):
+    vars(inverter).update(_threaded=False, _network=cramped, _limits={32 * 32: 64})
+    for got, wanted in zip(inverter.read(STIMULI, [0, 100], ["latent"]), expected, strict=True):
         assert got["latent", 100].rgb == pytest.approx(wanted["latent", 100].rgb, abs=1e-5)
     assert sizes == [11, 5, 2, 2, 2, 2, 2, 1]
 
 
-def read_one(reader):
-    return reader.read(STIMULI[:1], [0, 100], ["latent"])[0]["latent", 100].rgb
+def read_one(inverter):
+    return inverter.read(STIMULI[:1], [0, 100], ["latent"])[0]["latent", 100].rgb
 
 
-def watch_vae(reader, monkeypatch, most=64):
+def watch_vae(inverter, monkeypatch, most=64):
     """Returns the widths that the VAE's encoder gets. Past `most` it runs out of memory."""
-    widths, forward = [], reader.model.vae.encoder.forward
+    widths, forward = [], inverter.model.vae.encoder.forward
 
     def encode(images):
         widths.append(images.shape[-1])
@@ -251,19 +251,19 @@ def watch_vae(reader, monkeypatch, most=64):
             raise torch.OutOfMemoryError("CUDA out of memory")
         return forward(images)
 
-    monkeypatch.setattr(reader.model.vae.encoder, "forward", encode)
+    monkeypatch.setattr(inverter.model.vae.encoder, "forward", encode)
     return widths
 
 
 def test_the_vae_is_tiled_only_where_memory_is_short(saved, monkeypatch, caplog):
-    reader = reader_of(saved("sd1"))
-    widths = watch_vae(reader, monkeypatch)
-    whole = read_one(reader)
+    inverter = reader_of(saved("sd1"))
+    widths = watch_vae(inverter, monkeypatch)
+    whole = read_one(inverter)
     assert (widths, caplog.text) == ([64], "")
     monkeypatch.setattr(
         "illusionlab.observers.diffusion.inverter.total_memory", lambda device: 500_000
     )
-    assert read_one(reader) == pytest.approx(whole, abs=0.1)
+    assert read_one(inverter) == pytest.approx(whole, abs=0.1)
     assert max(widths[1:]) == 32
     assert "works in tiles" in caplog.text
     run = illusionlab.search(PLATE, model=saved("sd1"), budget=1, finalists=1, **QUICK)
@@ -271,20 +271,20 @@ def test_the_vae_is_tiled_only_where_memory_is_short(saved, monkeypatch, caplog)
 
 
 def test_the_vae_is_tiled_when_one_image_does_not_fit_and_then_it_is_an_error(saved, monkeypatch):
-    reader = reader_of(saved("sd1"))
-    widths = watch_vae(reader, monkeypatch, most=32)
-    assert np.isfinite(read_one(reader)).all()
+    inverter = reader_of(saved("sd1"))
+    widths = watch_vae(inverter, monkeypatch, most=32)
+    assert np.isfinite(read_one(inverter)).all()
     assert widths[:2] == [64, 32]
-    watch_vae(reader, monkeypatch, most=8)
+    watch_vae(inverter, monkeypatch, most=8)
     with pytest.raises(IllusionError, match="one image of 64 x 64 does not fit"):
-        read_one(reader)
+        read_one(inverter)
 
 
 def test_the_network_runs_within_the_models_precision_setting(saved, monkeypatch):
-    reader, allowed = reader_of(saved("sd1")), []
-    monkeypatch.setattr(reader.model, "exact", no_tf32)
-    reader._network = lambda state, time: allowed.append(torch.backends.cudnn.allow_tf32) or state
-    read_one(reader)
+    inverter, allowed = reader_of(saved("sd1")), []
+    monkeypatch.setattr(inverter.model, "exact", no_tf32)
+    inverter._network = lambda state, time: allowed.append(torch.backends.cudnn.allow_tf32) or state
+    read_one(inverter)
     assert allowed == [False]
 
 

@@ -67,7 +67,7 @@ def test_a_reported_palette_scores_the_same_again():
 
 def test_finalists_are_ranked_and_visibly_different():
     result = search(observer="instant", budget=32)
-    space, read = Space(result.plate, Bounds()), result.plate.read
+    space, read = Space(result.plate, Bounds()), result.plate.palette
     values = [score.value for score in result.palettes]
     assert len(values) >= 4
     assert values == sorted(values, reverse=True)

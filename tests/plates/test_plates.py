@@ -9,7 +9,7 @@ import pytest
 
 import illusionlab
 from illusionlab import IllusionError, testing
-from illusionlab.api import library
+from illusionlab.api import exhibits
 from illusionlab.color import to_hex
 from illusionlab.exports.card import Card
 from illusionlab.exports.png import draw
@@ -42,7 +42,7 @@ def test_contract(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_each_cites_its_origin_and_ships_scored_palettes(name):
     plate = illusionlab.load_plate(name)
-    exhibit = library.shipped(plate)
+    exhibit = exhibits.shipped(plate)
     strong, weak = exhibit.cards[0], exhibit.foil
     assert plate.origin
     assert exhibit.command.startswith(f"illusionlab search {name}")

@@ -125,6 +125,6 @@ def test_impossible_bounds_name_the_rule():
 def test_a_mirror_image_is_not_a_different_palette():
     plate = illusionlab.load_plate("simultaneous-contrast")
     rows = [("gray", "teal", "plum"), ("gray", "plum", "teal"), ("tan", "blue", "yellow")]
-    palettes = plate.read_all([dict(zip(plate.slots, row, strict=True)) for row in rows])
+    palettes = plate.palettes([dict(zip(plate.slots, row, strict=True)) for row in rows])
     first = {name: colors[:1] for name, colors in palettes.items()}
     assert Space(plate, Bounds()).unlike(palettes, first).tolist() == [False, False, True]

@@ -129,7 +129,7 @@ def _as_shown(row: Row, plates: dict[Any, Any]) -> tuple[Stimulus, int]:
     colors = row.cells["palette"].split()
     if len(colors) != len(plate.settable) or row.cells.get("target") not in plate.targets:
         raise IllusionError(f"its palette or its target does not fit {plate.name}")
-    palette = plate.read(dict(zip(plate.settable, colors, strict=True)))
+    palette = plate.palette(dict(zip(plate.settable, colors, strict=True)))
     panel, geometry = next(pair for pair in plate.scored if row.cells["target"] in pair[0].targets)
     return Stimulus(geometry, gather(palette, panel.paints)[0]), panel.targets.index(
         row.cells["target"]

@@ -69,7 +69,7 @@ def study_page(result: Result) -> str:
         raise IllusionError(f"{plate.name} has too many shapes to be saved with a study's answers")
     items: list[dict[str, Any]] = []
     for number, (kind, card) in enumerate(palettes):
-        inducing = plate.inducing(plate.read(card.colors))[0]
+        inducing = plate.inducing(plate.palette(card.colors))[0]
         items += [
             {
                 "picture": number,

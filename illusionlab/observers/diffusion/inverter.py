@@ -26,7 +26,7 @@ _USABLE = 0.8
 _GRAYS = np.array([[0x60] * 3, [0x80] * 3], dtype=np.uint8)
 
 
-class Reader:
+class Inverter:
     def __init__(self, model: Model, overview: bool = True, accelerate: bool = False) -> None:
         self.model, self._overview = model, overview
         self._network = Accelerated(model.network) if accelerate else model.network
@@ -83,7 +83,7 @@ class Reader:
         groups = defaultdict(list)
         for index, stimulus in enumerate(stimuli):
             shape = stimulus.geometry.at(self.model.resolution / 32).base.shape
-            groups[(*shape, stimulus.geometry.targets)].append(index)
+            groups[(*shape, stimulus.geometry.target_count)].append(index)
         results: dict[int, Readings] = {}
         for (height, width, _), waiting in groups.items():
             pixels = height * width

@@ -10,7 +10,7 @@ from huggingface_hub.utils.tqdm import tqdm
 from illusionlab.color import from_hex, to_lab
 from illusionlab.errors import IllusionError
 from illusionlab.observers.diffusion import cache
-from illusionlab.observers.diffusion.inverter import Reader, all_finite
+from illusionlab.observers.diffusion.inverter import Inverter, all_finite
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 PANELS = (
@@ -30,17 +30,17 @@ MOSTLY = 0.75
 READOUTS = "latent", "x0"
 
 
-def measure(reader: Reader, times: Sequence[int]) -> dict[str, dict[str, float]]:
+def measure(inverter: Inverter, times: Sequence[int]) -> dict[str, dict[str, float]]:
     """For each read-out, the share of patches that move away from their grounds, and how far."""
     colors = np.array([[from_hex(ground), from_hex(patch)] for patch, ground in PANELS])
     ground, patch = to_lab(colors / 255).transpose(1, 0, 2)
     stimuli, readings = [Stimulus(square_panel(), pair) for pair in colors], []
     with tqdm(total=len(stimuli), desc="Probing", unit="panel", leave=False) as bar:
-        for start in range(0, len(stimuli), reader.batch):
-            readings += reader.read(stimuli[start : start + reader.batch], times, READOUTS)
+        for start in range(0, len(stimuli), inverter.batch):
+            readings += inverter.read(stimuli[start : start + inverter.batch], times, READOUTS)
             bar.update(len(readings) - start)
     if not all(map(all_finite, readings)):
-        raise reader.model.not_a_number()
+        raise inverter.model.not_a_number()
     outcome = {}
     for readout in READOUTS:
         shift = to_lab(np.array([found[readout, times[-1]].rgb[0] for found in readings])) - patch
@@ -53,7 +53,7 @@ def measure(reader: Reader, times: Sequence[int]) -> dict[str, dict[str, float]]
 
 
 def probe(
-    reader: Reader, times: Sequence[int], identity: Mapping[str, Any], readout: str | None
+    inverter: Inverter, times: Sequence[int], identity: Mapping[str, Any], readout: str | None
 ) -> dict[str, Any]:
     """The measurements, the `readout` to take unless one is given, and its `scale`."""
     subject = identity, times, PANELS
@@ -61,7 +61,7 @@ def probe(
         logging.getLogger(__name__).warning(
             "probing %s on %d panels, once for these settings", identity["model"], len(PANELS)
         )
-        outcome = measure(reader, times)
+        outcome = measure(inverter, times)
         cache.remember("probes", subject, outcome)
     chosen = readout or max(READOUTS, key=lambda name: outcome[name]["away"])
     if not (readout or outcome[chosen]["away"] >= MOSTLY) or not outcome[chosen]["shift"] > 1e-3:

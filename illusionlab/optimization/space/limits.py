@@ -55,7 +55,7 @@ def pressed(plate: Plate, bounds: Bounds, colors: Mapping[str, str]) -> dict[str
         possible = fit_chroma(np.array([lightness, MOST_CHROMA, hue]))[1]
         if not slot.chroma and chroma > most - _NEAR and possible > most + _NEAR:
             found["max_chroma"].append(name)
-    palette = plate.read(colors)
+    palette = plate.palette(colors)
     gaps = delta_e(to_lab(plate.shown(palette) / 255), to_lab(plate.inducing(palette) / 255))[0]
     paints = {s.target: s.color for panel in plate.panels for s in panel.shapes}
     for target, gap in zip(plate.targets, gaps.tolist(), strict=True):
