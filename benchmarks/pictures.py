@@ -5,7 +5,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 import illusionlab
-from illusionlab.exports.card import NEUTRAL
+from illusionlab.exports.artwork import NEUTRAL
 from illusionlab.exports.png import draw
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"

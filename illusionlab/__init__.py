@@ -4,6 +4,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from illusionlab.stimuli.pictured import Pictured
+
 if TYPE_CHECKING:
     from illusionlab.api.comparing import compare
     from illusionlab.api.distilling import distill
@@ -19,6 +21,15 @@ if TYPE_CHECKING:
 # Python started in a checkout imports this folder, whose plugins/ and plates/ lie beside it.
 if not Path(__path__[0], "plugins").is_dir():
     __path__.append(str(Path(__path__[0]).parent))
+
+
+def _draw(value: Any) -> bytes:
+    from illusionlab.api.exhibits import picture
+
+    return picture(value)
+
+
+Pictured.draw = _draw
 
 # `list` is left out, so that a star import does not hide the built-in.
 __all__ = [

@@ -7,9 +7,11 @@ from illusionlab.observers.protocol import Observer, Profile, Reading, Viewing
 from illusionlab.optimization.protocol import WIDE_BATCH, Optimizer, Problem
 from illusionlab.optimization.results import Trial
 from illusionlab.scoring.objective import Brief, Objective, Percepts, pairs
-from illusionlab.stimuli.plate import Apart, Goal, Plate, gather, join, take
+from illusionlab.stimuli.goal import Goal
+from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
-from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free, Palettes, Slot
+from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free, Slot
 from illusionlab.stimuli.stimulus import Stimulus
 
 __all__ = [
@@ -43,9 +45,6 @@ __all__ = [
     "Stimulus",
     "Trial",
     "Viewing",
-    "gather",
     "hookimpl",
-    "join",
     "pairs",
-    "take",
 ]

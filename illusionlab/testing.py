@@ -22,7 +22,8 @@ from illusionlab.optimization.results import Trial
 from illusionlab.optimization.settings import Settings
 from illusionlab.scoring.objective import Brief, Percepts
 from illusionlab.stimuli import snapshot
-from illusionlab.stimuli.plate import Goal, Plate
+from illusionlab.stimuli.goal import Goal
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 __all__ = ["check_objective", "check_observer", "check_optimizer", "check_plate"]

@@ -12,16 +12,7 @@ from functools import partial
 import numpy as np
 
 from illusionlab.color import Floats, from_hex
-from illusionlab.kit import (
-    WIDE_BATCH,
-    IllusionError,
-    Optimizer,
-    Palettes,
-    Problem,
-    Trial,
-    join,
-    take,
-)
+from illusionlab.kit import WIDE_BATCH, IllusionError, Optimizer, Palettes, Problem, Trial
 
 from .evolution import Evolution
 from .shift_model import ShiftModel
@@ -101,7 +92,7 @@ class Composite(Optimizer):
 
     def _fit(self) -> None:
         scores = [trial.score for trial in self._remembered if trial.score]
-        palettes = {n: np.array([from_hex(s.colors[n]) for s in scores]) for n in self._plate.slots}
+        palettes = Palettes.of([score.colors for score in scores])
         latent = self._judge.metric == "latent-l2"
         targets = [[score.targets[name] for name in self._plate.targets] for score in scores]
         outputs = np.array(
@@ -120,8 +111,8 @@ class Composite(Optimizer):
         return prior(palettes)[:, self._in_goal] if prior else self._plate.shown(palettes) / 255
 
     def _forecast(self, palettes: Palettes, seed: int, explore: bool) -> tuple[Floats, Floats]:
-        count, size = len(next(iter(palettes.values()))), _AT_ONCE // len(self._in_goal) ** 2
-        parts = (take(palettes, slice(start, start + size)) for start in range(0, count, size))
+        count, size = palettes.count, _AT_ONCE // len(self._in_goal) ** 2
+        parts = (palettes.take(slice(start, start + size)) for start in range(0, count, size))
         values = np.concatenate([self._draw_values(part, seed) for part in parts], axis=1)
         values = np.sort(np.nan_to_num(values, nan=_HOPELESS), axis=0)
         hoped = values[-_HOPEFUL_DRAWS:] if explore else values
@@ -140,7 +131,7 @@ class Composite(Optimizer):
         draws[..., :3] += guess
         draws = draws.reshape(-1, *mean.shape[1:])
         latent = draws[..., 3:] if draws.shape[-1] > 3 else None
-        values = self._judge.values(join([palettes] * _DRAWS), draws[..., :3], latent)
+        values = self._judge.values(Palettes.join([palettes] * _DRAWS), draws[..., :3], latent)
         return values.reshape(_DRAWS, -1)
 
 

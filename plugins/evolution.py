@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from illusionlab.color import Bools, Floats
-from illusionlab.kit import Palettes, Problem, join, take
+from illusionlab.kit import Palettes, Problem
 
 Forecast: TypeAlias = Callable[[Palettes], tuple[Floats, Floats]]
 """For each palette, the value that is expected, and its promise: the value that is hoped for."""
@@ -45,13 +45,13 @@ class Population:
 
     def take(self, rows: Sequence[int]) -> "Population":
         return Population(
-            self.points[rows], take(self.palettes, rows), self.expected[rows], self.promise[rows]
+            self.points[rows], self.palettes.take(rows), self.expected[rows], self.promise[rows]
         )
 
     def join(self, other: "Population") -> "Population":
         return Population(
             np.concatenate([self.points, other.points]),
-            join([self.palettes, other.palettes]),
+            Palettes.join([self.palettes, other.palettes]),
             np.concatenate([self.expected, other.expected]),
             np.concatenate([self.promise, other.promise]),
         )
@@ -130,7 +130,7 @@ class Evolution:
             niche = niches[-1]
             if niche.any():
                 best = int(np.where(niche, population.expected, -np.inf).argmax())
-                leader = take(population.palettes, [best])
+                leader = population.palettes.take([best])
                 niche = niche & self._space.unlike(population.palettes, leader, _NICHE_MARGIN)
             niches.append(niche)
         return niches
@@ -140,5 +140,5 @@ class Evolution:
         palettes, kept = self._space.attempt(points)
         if not kept.any():
             return None
-        palettes = take(palettes, np.flatnonzero(kept).tolist())
+        palettes = palettes.take(np.flatnonzero(kept).tolist())
         return Population(points[kept], palettes, *forecast(palettes))

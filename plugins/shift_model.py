@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from illusionlab.color import Bools, Floats
-from illusionlab.kit import Palettes, Plate, gather
+from illusionlab.kit import Palettes, Plate
 
 _COLOR_WEIGHT, _DIFFERENCE_WEIGHT, _DIRECTION_WEIGHT = 0.9, 1.0, 0.55
 """Inverse length scales of a target's color, its difference from its inducer, and its direction."""
@@ -137,7 +137,7 @@ class ShiftModel:
         others = np.zeros((*shown.shape[:2], max(map(len, self._other_slots)), 3))
         for index, names in enumerate(self._other_slots):
             if names:
-                others[:, index, : len(names)] = gather(palettes, names) / 255 - shown[:, [index]]
+                others[:, index, : len(names)] = palettes.gather(names) / 255 - shown[:, [index]]
         count = shown.shape[0] * shown.shape[1]
         return _Rows(
             main=np.concatenate(parts, axis=-1).reshape(count, -1),

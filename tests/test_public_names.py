@@ -12,8 +12,8 @@ from illusionlab.cli import main
 
 PLATE = "simultaneous-contrast"
 NAMES = {
-    "illusionlab": """IllusionError Interrupted Result Score calibrate compare distill explain gallery
-        list load load_plate new render schema score search study validate""",
+    "illusionlab": """IllusionError Interrupted Result Score calibrate compare distill explain
+        gallery list load load_plate new render schema score search study validate""",
     "illusionlab.kit": """Brief Ellipse Free Goal IllusionError Objective Observer Optimizer Panel
         Percepts Plate Problem Reading Rect Shape Stimulus Trial Viewing hookimpl pairs""",
     "illusionlab.color": "Floats",

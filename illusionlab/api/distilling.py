@@ -17,7 +17,7 @@ from illusionlab.observers.distilled import Distilled
 from illusionlab.observers.protocol import Viewing
 from illusionlab.optimization.settings import build
 from illusionlab.optimization.space import Bounds, Space
-from illusionlab.stimuli.plate import Plate, gather
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Geometry, Stimulus
 
 MIN_SAMPLES, MAX_SAMPLES = 20, 1_000_000
@@ -76,11 +76,11 @@ def _lessons(
     if plate.searched:
         space = Space(plate, Bounds())
         palettes, feasible = space.attempt(random.random((samples, space.dimensions)))
-        searched = {name: colors[feasible] for name, colors in palettes.items()}
+        searched = palettes.take(np.flatnonzero(feasible).tolist())
     pools: dict[str, tuple[Geometry, list[Bytes]]] = {}
     for panel, geometry in plate.scored:
         none = np.empty((0, len(panel.paints), 3), dtype=np.uint8)
-        paints = gather(searched, panel.paints) if searched else none
+        paints = searched.gather(panel.paints) if searched else none
         pools.setdefault(geometry.fingerprint, (geometry, []))[1].append(paints)
     lessons = []
     for geometry, parts in pools.values():

@@ -12,7 +12,7 @@ from illusionlab.api.plates import load_plate
 from illusionlab.errors import IllusionError
 from illusionlab.exports import sharing, words
 from illusionlab.exports.card import Card
-from illusionlab.exports.pages import Exhibit
+from illusionlab.exports.exhibit import Exhibit
 from illusionlab.files import read_record
 from illusionlab.observers.protocol import identity_of
 from illusionlab.optimization.results import Result, Score
@@ -21,7 +21,7 @@ from illusionlab.optimization.space import Bounds, Space
 from illusionlab.optimization.start import find_distilled
 from illusionlab.scoring.evaluator import OBJECTIVES
 from illusionlab.stimuli import snapshot
-from illusionlab.stimuli.plate import Plate, hexes
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Free
 
 FOUND = Path(str(files("illusionlab.plates"))) / "found"
@@ -102,12 +102,15 @@ def shipped(plate: Plate) -> Exhibit | None:
 def unsearched(plate: Plate) -> Exhibit:
     if plate.searched:
         space = Space(plate, Bounds())
-        colors = hexes(space.decode(np.random.default_rng(1).random((1, space.dimensions))))
+        colors = space.decode(np.random.default_rng(1).random((1, space.dimensions))).hexes()
         return exhibit_of(
             plate, [Card(plate, colors, caption="Arbitrary colors, not searched")], {}
         )
     return exhibit_of(plate, [replace(Card.of(plate, {}), caption="As written")], {})
 
 
-def example(plate: Plate) -> Card:
-    return (shipped(plate) or unsearched(plate)).cards[0]
+def picture(value: Plate | Result) -> bytes:
+    """What a notebook shows for it."""
+    if isinstance(value, Result):
+        return Card(value.plate, value.best.colors)._repr_png_()
+    return (shipped(value) or unsearched(value)).cards[0]._repr_png_()

@@ -12,7 +12,8 @@ from illusionlab.errors import IllusionError
 from illusionlab.extensions.registry import KINDS, Entry, Registry
 from illusionlab.files import PathLike, check_new, explaining_os_errors, write_whole
 from illusionlab.stimuli import snapshot
-from illusionlab.stimuli.plate import Palette, Plate
+from illusionlab.stimuli.palettes import Palette
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed
 
 PlateLike: TypeAlias = Plate | PathLike

@@ -12,7 +12,8 @@ from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import png, swatches
 from illusionlab.exports.card import Card, View
-from illusionlab.exports.pages import Exhibit, exhibition
+from illusionlab.exports.exhibit import Exhibit
+from illusionlab.exports.pages import exhibition
 from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.sharing import shareable
 from illusionlab.exports.svg import svg
@@ -20,7 +21,7 @@ from illusionlab.extensions.registry import Registry
 from illusionlab.files import PathLike, encode_record, explaining_os_errors
 from illusionlab.optimization.folder import RUN, read_result
 from illusionlab.optimization.results import FORMAT, Result
-from illusionlab.stimuli.plate import Palette
+from illusionlab.stimuli.palettes import Palette
 
 _log = logging.getLogger(__name__)
 SUFFIXES = ".png", ".svg", ".pdf", ".html", ".gif", ".css", ".gpl", ".ase"
@@ -158,33 +159,30 @@ def gallery(
     if path.suffix.lower() not in (".html", ".pdf"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")
     check_destination(path, force)
-    exhibits = []
-    for source in [plates] if isinstance(plates, str | Path) else plates:
-        if result := _as_result(source):
-            exhibit = exhibits.of_result(result)
-            exhibits.append(replace(exhibit, cards=exhibit.cards[:2]))
-        elif not isinstance(source, Result):
-            exhibits.append(_found_or_not(source))
-    for card in (exhibit.cards[0] for exhibit in exhibits):
-        if card.objection:
-            _log.warning("%s has only its closest try. %s", card.plate.name, card.objection)
-    problems = []
+    named = [plates] if isinstance(plates, str | Path) else plates
+    shown, problems = [_in_gallery(source) for source in named], []
     for name in () if plates else Registry().entries["plate"]:
         try:
-            exhibits.append(_found_or_not(name))
+            shown.append(_in_gallery(name))
         except IllusionError as error:  # One plugin's broken plate must not cost the others.
             _log.warning("%s is left out: %s", name, error)
             _log.debug("This is where.", exc_info=True)
             # The error may name folders, which the page must not.
             problems.append(f"{name} is left out, since it could not be loaded.")
     if path.suffix.lower() == ".pdf":
-        write_exports({path: _worksheet([exhibit.cards[0] for exhibit in exhibits], paper)}, force)
+        write_exports({path: _worksheet([exhibit.cards[0] for exhibit in shown], paper)}, force)
     else:
-        page = exhibition("A gallery of color illusions", exhibits, True, problems)
+        page = exhibition("A gallery of color illusions", shown, True, problems)
         write_exports({path: page}, force)
     return path
 
 
-def _found_or_not(source: PlateLike) -> Exhibit:
+def _in_gallery(source: PlateLike | Result) -> Exhibit:
+    if result := _as_result(source):
+        exhibit = exhibits.of_result(result)
+        if objection := exhibit.cards[0].objection:
+            _log.warning("%s has only its closest try. %s", result.plate.name, objection)
+        return replace(exhibit, cards=exhibit.cards[:2])
+    assert not isinstance(source, Result)
     plate = load_plate(source)
     return exhibits.shipped(plate) or exhibits.unsearched(plate)

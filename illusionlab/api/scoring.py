@@ -21,8 +21,9 @@ from illusionlab.optimization.results import Failure, Score
 from illusionlab.optimization.settings import Scoring, build
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.picture import Picture
-from illusionlab.stimuli.plate import Palette, Plate, count_of, take
-from illusionlab.stimuli.slots import Fixed, Palettes
+from illusionlab.stimuli.palettes import Palette, Palettes
+from illusionlab.stimuli.plate import Plate
+from illusionlab.stimuli.slots import Fixed
 
 _LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
 
@@ -97,10 +98,10 @@ def _read(plate: Plate, palettes: PathLike | Sequence[Palette]) -> Palettes:
 def _score_all(
     evaluator: Evaluator, palettes: Palettes, progress: Progress | None
 ) -> list[Score | Failure]:
-    count, outcomes = count_of(palettes), list[Score | Failure]()
+    count, outcomes = palettes.count, list[Score | Failure]()
     chunk = evaluator.capacity if evaluator.viewer.profile.stepped else 1024
     for start in range(0, count, chunk):
-        outcomes += evaluator.score(take(palettes, slice(start, start + chunk)))
+        outcomes += evaluator.score(palettes.take(slice(start, start + chunk)))
         if progress:
             progress(len(outcomes), count)
     return outcomes

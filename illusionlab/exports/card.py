@@ -3,40 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from illusionlab.color import Bytes, Floats, from_hex, to_hex
+from illusionlab.color import Floats, from_hex, to_hex
 from illusionlab.errors import IllusionError
+from illusionlab.exports.artwork import Artwork
+from illusionlab.exports.png import png
 from illusionlab.optimization.results import Score
-from illusionlab.stimuli.plate import Palette, Plate, hexes
+from illusionlab.stimuli.palettes import Palette
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
 
-NEUTRAL = "#d4d4d4"
 View: TypeAlias = Literal["plate", "scene", "revealed", "scene-revealed"]
-
-
-@dataclass(frozen=True)
-class Artwork:
-    """Panels side by side at one height, in constant colors."""
-
-    panels: tuple[Panel, ...]
-
-    @cached_property
-    def edges(self) -> list[float]:
-        """Where each panel begins, and the last ends, with the height as the unit."""
-        return [0.0, *accumulate(panel.width / panel.height for panel in self.panels)]
-
-    @property
-    def aspect(self) -> float:
-        return self.edges[-1]
-
-
-def colors_of(panel: Panel) -> Bytes:
-    """Of a panel in constant colors, as its raster takes them."""
-    return np.array([from_hex(paint) for paint in panel.paints])
 
 
 @dataclass(frozen=True)
@@ -55,7 +36,7 @@ class Card:
 
     @classmethod
     def of(cls, plate: Plate, palette: Palette) -> "Card":
-        return cls(plate, hexes(plate.palette(palette)))
+        return cls(plate, plate.palette(palette).hexes())
 
     @cached_property
     def shown(self) -> dict[str, str]:
@@ -93,8 +74,6 @@ class Card:
         return self.artwork("plate"), self.artwork("revealed")
 
     def _repr_png_(self) -> bytes:
-        from illusionlab.exports.png import png
-
         return png(self.showpiece()[0], height=256)
 
     def _bare(self, panel: Panel, shapes: list[Shape]) -> list[Shape]:

@@ -1,7 +1,6 @@
 """Offline HTML pages. Jinja escapes everything that is not marked safe here."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -11,28 +10,8 @@ from markupsafe import Markup
 
 from illusionlab.color import from_lab, to_bytes, to_hex
 from illusionlab.exports import playground, sharing, words
-from illusionlab.exports.card import Card
+from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.svg import data_uri, svg
-from illusionlab.observers.distilled import Distilled
-from illusionlab.stimuli.plate import Aim, Plate
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """One plate's part of a page."""
-
-    plate: Plate
-    cards: Sequence[Card]
-    aim: Aim
-    foil: Card | None = None
-    """A palette that was measured to do badly, to show how much the colors matter."""
-    asked: str = ""
-    notes: Sequence[str] = ()
-    command: str = ""
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    """Only what may be shared."""
-    distilled: Distilled | None = None
-    """With one, the reader can try colors of their own."""
 
 
 @cache

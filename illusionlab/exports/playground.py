@@ -8,11 +8,12 @@ import math
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import NDArray
 
 from illusionlab.exports.card import Card
+from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.playground_rules import rules
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.distilled import PAIRED, Distilled
@@ -21,9 +22,6 @@ from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.raster import rasterize
 from illusionlab.stimuli.slots import Choice, Derived, Fixed
-
-if TYPE_CHECKING:
-    from illusionlab.exports.pages import Exhibit
 
 _DETAIL = 384
 # What playground-judge.js can follow: for each aim, its objective and that one's defaults.
@@ -35,7 +33,7 @@ _OBJECTIVES: dict[str, tuple[str, dict[str, float]]] = {
 _METRICS = "din99", "ciede2000"
 
 
-def describe(exhibit: "Exhibit") -> dict[str, Any] | None:
+def describe(exhibit: Exhibit) -> dict[str, Any] | None:
     """None if there is nothing to change, or the browser cannot judge as the run did."""
     if not (exhibit.distilled and (goal := _goal(exhibit))):
         return None
@@ -53,7 +51,7 @@ def describe(exhibit: "Exhibit") -> dict[str, Any] | None:
     }
 
 
-def networks(exhibits: Sequence["Exhibit"]) -> dict[str, list[str]]:
+def networks(exhibits: Sequence[Exhibit]) -> dict[str, list[str]]:
     """Once for the page, since plates share them."""
     return {
         name: [_pack(layer) for layer in network.layers]
@@ -63,7 +61,7 @@ def networks(exhibits: Sequence["Exhibit"]) -> dict[str, list[str]]:
     }
 
 
-def _goal(exhibit: "Exhibit") -> dict[str, Any] | None:
+def _goal(exhibit: Exhibit) -> dict[str, Any] | None:
     plate, settings = exhibit.plate, exhibit.settings
     objective, defaults = _OBJECTIVES[exhibit.aim]
     metric, given = settings.get("metric", "din99"), settings.get("objective_options", {})
@@ -95,7 +93,7 @@ def _slot(card: Card, name: str) -> dict[str, Any]:
     return described
 
 
-def _observer(exhibit: "Exhibit", distilled: Distilled) -> dict[str, Any]:
+def _observer(exhibit: Exhibit, distilled: Distilled) -> dict[str, Any]:
     calibration = exhibit.settings.get("calibrated") or distilled.about["calibration"]
     return {
         "networks": [geometry.fingerprint for _, geometry in exhibit.plate.scored],

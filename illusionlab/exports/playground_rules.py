@@ -26,7 +26,7 @@ def rules(plate: Plate, bounds: Bounds) -> Iterator[Rule]:
     for name, decoder in decoders.items():
         if isinstance(decoder, Bounded):
             yield from _ranges(name, decoder)
-    gap_between = Constraints(plate, decoders, bounds.gap)._gap
+    gap_between = Constraints(plate, decoders, bounds.gap).gap_between
     paints = {s.target: s.color for panel in plate.panels for s in panel.shapes if s.target}
     for target in plate.targets:
         inducer = plate.inducers[target]

@@ -10,7 +10,7 @@ from PIL import Image, PngImagePlugin
 
 from illusionlab.color import Bytes, from_hex
 from illusionlab.errors import IllusionError
-from illusionlab.exports.card import NEUTRAL, Artwork, colors_of
+from illusionlab.exports.artwork import NEUTRAL, Artwork, colors_of
 from illusionlab.stimuli.raster import check_size, rasterize
 from illusionlab.stimuli.shapes import Panel
 

@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from illusionlab.exports.card import Artwork
+from illusionlab.exports.artwork import Artwork
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import DEFAULT_HEIGHT, encode, split
 from illusionlab.stimuli.shapes import Ellipse, Figure, Panel, Rect

@@ -13,7 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from illusionlab.errors import unknown
-from illusionlab.exports.card import Artwork, Card
+from illusionlab.exports.artwork import Artwork
+from illusionlab.exports.card import Card
 from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import split

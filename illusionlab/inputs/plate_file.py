@@ -18,16 +18,8 @@ from illusionlab.inputs.figures import TOO_MANY, expand
 from illusionlab.inputs.schema import MAX_SHAPES, ColorRule, PlateFile, ShapeEntry, validate
 from illusionlab.inputs.swatches import read_swatches
 from illusionlab.inputs.yaml_tree import LineError
-from illusionlab.stimuli.plate import (
-    Aim,
-    Apart,
-    Goal,
-    Part,
-    PartError,
-    Plate,
-    Wish,
-    scoring_geometries,
-)
+from illusionlab.stimuli.goal import Aim, Goal, Wish
+from illusionlab.stimuli.plate import Apart, Part, PartError, Plate, scoring_geometries
 from illusionlab.stimuli.raster import Raster
 from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Derived, Fixed, Free, Slot

@@ -17,7 +17,7 @@ from pydantic import (
 
 from illusionlab.errors import unknown
 from illusionlab.inputs.yaml_tree import Items, LineError, Map, Text
-from illusionlab.stimuli.plate import Direction, Wish
+from illusionlab.stimuli.goal import Direction, Wish
 
 MAX_SHAPES = 20_000
 _SPELLINGS = {

@@ -56,7 +56,7 @@ class Drawing:
     def parse(cls, data: bytes, name: object) -> "Drawing":
         if len(data) > MAX_BYTES:
             raise IllusionError(f"{name} is past the limit of {MAX_BYTES // MEGABYTE} MB for SVG")
-        reader = _Reader(name)
+        reader = _SvgFilter(name)
         root = reader.read(data)
         if reader.left_out:
             _log.warning(
@@ -155,7 +155,7 @@ def _local(name: str) -> str:
     return name.rpartition(":")[2]
 
 
-class _Reader:
+class _SvgFilter:
     """Rebuilds a document without its links, so that the renderer never sees one."""
 
     def __init__(self, name: object) -> None:

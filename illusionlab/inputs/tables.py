@@ -12,8 +12,8 @@ from pathlib import Path
 from illusionlab.color import is_color
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.files import MEGABYTE, read_text
+from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import PartError, Plate
-from illusionlab.stimuli.slots import Palettes
 
 MAX_BYTES = 32 * MEGABYTE
 TITLE_ROWS = 30

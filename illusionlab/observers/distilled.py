@@ -14,8 +14,8 @@ from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, check_format, read_bytes, write_whole
 from illusionlab.optimization.results import FORMAT
-from illusionlab.stimuli.plate import Plate, gather
-from illusionlab.stimuli.slots import Palettes
+from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Geometry
 
 INSTANT = Path(__file__).with_name("instant.npz")
@@ -68,7 +68,7 @@ class Distilled:
 
     def read(self, plate: Plate, palettes: Palettes) -> Floats:
         readings = [
-            self.network(geometry).read(geometry, gather(palettes, panel.paints))
+            self.network(geometry).read(geometry, palettes.gather(panel.paints))
             for panel, geometry in plate.scored
         ]
         return np.concatenate(readings, axis=1)

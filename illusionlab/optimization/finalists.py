@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from illusionlab.color import from_hex
 from illusionlab.optimization.journal import Journal
 from illusionlab.optimization.loop import Search
 from illusionlab.optimization.results import Failure, Score
 from illusionlab.optimization.space import Space
 from illusionlab.optimization.verdict import Standard
-from illusionlab.stimuli.plate import take
+from illusionlab.stimuli.palettes import Palettes
 
 _Key = tuple[str, ...]
 
@@ -23,15 +22,12 @@ def pick(scores: Iterable[Score], space: Space, standard: Standard, count: int) 
     """Best first, without any that looks like a better one. If none meets the goal, the closest."""
     ranked = sorted(scores, key=lambda score: score.value, reverse=True)
     ranked = [score for score in ranked if standard.may_meet(score)] or ranked[:1]
-    palettes = {
-        name: np.array([from_hex(score.colors[name]) for score in ranked])
-        for name in space.plate.slots
-    }
+    palettes = Palettes.of([score.colors for score in ranked]) if ranked else Palettes({})
     chosen, remaining = list[Score](), np.ones(len(ranked), dtype=np.bool_)
     while remaining.any() and len(chosen) < count:
         best = int(remaining.argmax())
         chosen.append(ranked[best])
-        remaining &= space.unlike(palettes, take(palettes, [best]))
+        remaining &= space.unlike(palettes, palettes.take([best]))
     return chosen
 
 

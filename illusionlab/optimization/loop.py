@@ -17,7 +17,7 @@ from illusionlab.optimization.settings import BUDGET, Settings
 from illusionlab.optimization.space import Space
 from illusionlab.optimization.start import find_distilled
 from illusionlab.scoring.evaluator import Evaluator
-from illusionlab.stimuli.plate import Plate, take
+from illusionlab.stimuli.plate import Plate
 
 _GENERATIONS = 8
 MAX_FAILURES = 20
@@ -115,7 +115,7 @@ class Search:
             rows = range(start, min(start + capacity, len(points)))
             for steps, group in itertools.groupby(rows, lambda row: self._steps(first + row)):
                 chunk, began = list(group), time.perf_counter()
-                outcomes = self.evaluator.score(take(palettes, chunk), steps)
+                outcomes = self.evaluator.score(palettes.take(chunk), steps)
                 seconds = (time.perf_counter() - began) / len(chunk)
                 for row, outcome in zip(chunk, outcomes, strict=True):
                     score, error = (

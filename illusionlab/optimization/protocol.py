@@ -8,7 +8,7 @@ from illusionlab.color import Floats
 from illusionlab.optimization.results import Trial
 from illusionlab.optimization.space import Space
 from illusionlab.scoring.judge import Judge
-from illusionlab.stimuli.slots import Palettes
+from illusionlab.stimuli.palettes import Palettes
 
 WIDE_BATCH = 16
 """The most palettes that a learning optimizer should propose at once, unless told to."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from illusionlab.color import Bytes, Floats, to_hex
-from illusionlab.stimuli.plate import Aim, Plate
+from illusionlab.stimuli.goal import Aim
+from illusionlab.stimuli.pictured import Pictured
+from illusionlab.stimuli.plate import Plate
 
 FORMAT = 1
 NOTICEABLE = 1.0
@@ -118,7 +120,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Pictured):
     """What a search found."""
 
     plate: Plate = field(repr=False, compare=False)
@@ -135,11 +137,6 @@ class Result:
     @property
     def best(self) -> Score:
         return self.palettes[0]
-
-    def _repr_png_(self) -> bytes:
-        from illusionlab.exports.card import Card
-
-        return Card(self.plate, self.best.colors)._repr_png_()
 
     def to_json(self) -> dict[str, Any]:
         return {

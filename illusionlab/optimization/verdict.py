@@ -11,7 +11,8 @@ import numpy as np
 from illusionlab.color import delta_e, from_hex, to_lab
 from illusionlab.optimization.results import NOTICEABLE, Score, Trial
 from illusionlab.scoring.objective import pairs
-from illusionlab.stimuli.plate import Aim, Plate
+from illusionlab.stimuli.goal import Aim
+from illusionlab.stimuli.plate import Plate
 
 OPENING = 8
 """The first trials are close to a random sample, so they show which way the observer leans."""

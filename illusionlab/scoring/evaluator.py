@@ -18,9 +18,9 @@ from illusionlab.optimization.results import Failure, Score
 from illusionlab.optimization.settings import Scoring
 from illusionlab.scoring.judge import Judge
 from illusionlab.scoring.objective import Brief
-from illusionlab.stimuli.plate import Plate, count_of, gather, hexes, take
+from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Panel
-from illusionlab.stimuli.slots import Palettes
 from illusionlab.stimuli.stimulus import Stimulus
 
 _log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Evaluator:
 
     def score(self, palettes: Palettes, steps: int | None = None) -> list[Score | Failure]:
         """For each palette its score, or why it has none."""
-        count = count_of(palettes)
+        count = palettes.count
         try:
             readings = self.viewer.read(self.stimuli(palettes), steps)
         except IllusionError:
@@ -53,12 +53,12 @@ class Evaluator:
         except Exception as error:
             _log.debug("The observer failed.", exc_info=True)
             if count == 1:
-                return [Failure(hexes(palettes), f"the observer failed: {error!r}")]
+                return [Failure(palettes.hexes(), f"the observer failed: {error!r}")]
             # One at a time, so that one palette's failure does not take its neighbors along.
-            return [self.score(take(palettes, [row]), steps)[0] for row in range(count)]
+            return [self.score(palettes.take([row]), steps)[0] for row in range(count)]
         scores = self.judge.scores(palettes, *_stack(readings, count))
         return [
-            score or Failure(hexes(palettes, row), "the reading or its value is not a number")
+            score or Failure(palettes.hexes(row), "the reading or its value is not a number")
             for row, score in enumerate(scores)
         ]
 
@@ -95,11 +95,11 @@ class Evaluator:
     def stimuli(self, palettes: Palettes) -> list[Stimulus]:
         """Palette by palette, each panel that has a target."""
         painted = [
-            (geometry, gather(palettes, panel.paints)) for panel, geometry in self.plate.scored
+            (geometry, palettes.gather(panel.paints)) for panel, geometry in self.plate.scored
         ]
         return [
             Stimulus(geometry, colors[row])
-            for row in range(count_of(palettes))
+            for row in range(palettes.count)
             for geometry, colors in painted
         ]
 

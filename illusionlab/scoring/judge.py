@@ -9,8 +9,8 @@ from illusionlab.color import Floats, to_lab
 from illusionlab.observers.calibration import Calibration
 from illusionlab.optimization.results import Score, TargetScore
 from illusionlab.scoring.objective import Objective, Percepts, worst_pairs
-from illusionlab.stimuli.plate import Plate, hexes
-from illusionlab.stimuli.slots import Palettes
+from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.plate import Plate
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Judge:
             }
             # Rounded, since the last digits depend on how many palettes are judged at once.
             drift, ciede2000, physical, agreement, value = figures[row].round(6).tolist()
-            colors = hexes(palettes, row)
+            colors = palettes.hexes(row)
             return Score(
                 colors,
                 drift,

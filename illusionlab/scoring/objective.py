@@ -8,7 +8,7 @@ import numpy as np
 
 from illusionlab.color import Floats, delta_e
 from illusionlab.errors import IllusionError
-from illusionlab.stimuli.plate import Aim, Direction, Goal
+from illusionlab.stimuli.goal import Aim, Direction, Goal
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.protocol import Viewing
 from illusionlab.optimization.results import Score, TargetScore
 from illusionlab.scoring.objective import Percepts, worst_pairs
-from illusionlab.stimuli.plate import Aim
+from illusionlab.stimuli.goal import Aim
 
 _EQUAL = 0.5
 """Targets this close as drawn have one color, which allows for a JPEG's noise."""

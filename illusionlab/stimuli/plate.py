@@ -4,25 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
 from illusionlab.color import Bytes, blend, from_hex, parse_color, to_hex
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.stimuli.detail import lost_shape
+from illusionlab.stimuli.goal import Direction, Goal
+from illusionlab.stimuli.palettes import Palette, Palettes
+from illusionlab.stimuli.pictured import Pictured
 from illusionlab.stimuli.raster import rasterize
 from illusionlab.stimuli.shapes import Panel
-from illusionlab.stimuli.slots import Choice, Derived, Fixed, Free, Palettes, Slot
-from illusionlab.stimuli.stimulus import Geometry
-
-Aim: TypeAlias = Literal["differ", "match", "steady"]
-Direction: TypeAlias = Literal["contrast", "assimilation"]
-Wish: TypeAlias = Literal[
-    "lighter", "darker", "warmer", "cooler", "redder", "greener", "yellower", "bluer"
-]
-Palette: TypeAlias = Mapping[str, str | Sequence[int]]
-"""One color per slot, in any form that `parse_color` takes."""
+from illusionlab.stimuli.slots import Choice, Derived, Fixed, Free, Slot
+from illusionlab.stimuli.stimulus import Geometry, Stimulus
 
 MIN_SCORING_SIZE = 8
 MAX_SCORING_PIXELS = 512 * 512
@@ -47,22 +42,6 @@ class PartError(IllusionError):
 
 
 @dataclass(frozen=True)
-class Goal:
-    aim: Aim
-    targets: tuple[str, ...]
-    wish: Wish | None = None
-    """With `differ`: how each target should look beside the next."""
-    tolerance: float = 2.0
-    """With `match`: the largest seen distance that is still a match."""
-
-    def __post_init__(self) -> None:
-        if len(self.targets) < 2 or len(set(self.targets)) < len(self.targets):
-            raise IllusionError("a goal needs two or more different targets")
-        if not self.tolerance > 0:
-            raise IllusionError(f"tolerance must be above 0, not {self.tolerance:g}")
-
-
-@dataclass(frozen=True)
 class Apart:
     """Two slots that a search keeps apart: by this WCAG contrast, or else by its usual gap."""
 
@@ -72,7 +51,7 @@ class Apart:
 
 
 @dataclass(frozen=True, eq=False)
-class Plate:
+class Plate(Pictured):
     name: str
     slots: Mapping[str, Slot]
     panels: tuple[Panel, ...]
@@ -141,7 +120,7 @@ class Plate:
         if name not in self.settable:
             raise IllusionError(f"{name!r} is derived from other slots and cannot be set")
 
-    def complete(self, given: Palettes, count: int) -> Palettes:
+    def complete(self, given: Mapping[str, Bytes], count: int) -> Palettes:
         """`count` palettes with the fixed and derived slots filled in."""
         palettes = dict(given)
         for name in self._derivation_order:
@@ -150,7 +129,7 @@ class Plate:
                 palettes[name] = slot.derive(palettes)
             elif isinstance(slot, Fixed) and name not in given:
                 palettes[name] = np.tile(from_hex(slot.color), (count, 1))
-        return {name: palettes[name] for name in self.slots}
+        return Palettes({name: palettes[name] for name in self.slots})
 
     def palette(self, palette: Palette) -> Palettes:
         """One palette as a user gives it, checked and completed."""
@@ -164,13 +143,10 @@ class Plate:
                 rows.append(self._parse(palette))
             except IllusionError as error:
                 raise PartError(str(error), Part("palette", index=index)) from None
-        columns = {name: "".join(row[name][1:] for row in rows) for name in self.settable}
-        palettes = self.complete(
-            {name: from_hex(f"#{digits}").reshape(-1, 3) for name, digits in columns.items()},
-            len(rows),
-        )
+        settable = [{name: row[name] for name in self.settable} for row in rows]
+        palettes = self.complete(Palettes.of(settable), len(rows))
         for index, row in enumerate(rows):
-            for name in row.keys() - columns.keys():
+            for name in row.keys() - settable[index].keys():
                 if row[name] != (derived := to_hex(palettes[name][index])):
                     message = f"{name!r} is derived from other slots, which make it {derived}"
                     raise PartError(f"{message}; leave it out", Part("palette", index=index))
@@ -191,11 +167,20 @@ class Plate:
             )
         return colors
 
+    def stimuli(self, palettes: Palettes) -> list[Stimulus]:
+        """Palette by palette, each panel that has a target."""
+        painted = [(geometry, palettes.gather(panel.paints)) for panel, geometry in self.scored]
+        return [
+            Stimulus(geometry, colors[row])
+            for row in range(palettes.count)
+            for geometry, colors in painted
+        ]
+
     def shown(self, palettes: Palettes) -> Bytes:
         """The targets' colors as drawn: (palettes, targets, 3)."""
         return np.concatenate(
             [
-                geometry.raster.shown(gather(palettes, panel.paints))
+                geometry.raster.shown(palettes.gather(panel.paints))
                 for panel, geometry in self.scored
             ],
             axis=1,
@@ -203,10 +188,10 @@ class Plate:
 
     def inducing(self, palettes: Palettes) -> Bytes:
         """The inducers' colors as drawn beside their targets."""
-        colors = gather(palettes, [self.inducers[target] for target in self.targets])
+        colors = palettes.gather([self.inducers[target] for target in self.targets])
         for index, veils in enumerate(self.veils.values()):
             for paint, alpha, multiply in veils:
-                over = gather(palettes, [paint])[:, 0]
+                over = palettes.gather([paint])[:, 0]
                 colors[:, index] = blend(colors[:, index], over, alpha, multiply)
         return colors
 
@@ -225,11 +210,6 @@ class Plate:
             for panel, geometry in self.scored
             for label, target in enumerate(panel.targets, start=1)
         }
-
-    def _repr_png_(self) -> bytes:
-        from illusionlab.api.exhibits import example
-
-        return example(self)._repr_png_()
 
     @cached_property
     def _derivation_order(self) -> tuple[str, ...]:
@@ -274,29 +254,3 @@ def scoring_geometries(panels: Sequence[Panel], short_side: int) -> tuple[Geomet
     return tuple(
         Geometry(rasterize(panel, *size), panel) for panel, size in zip(panels, sizes, strict=True)
     )
-
-
-def gather(palettes: Palettes, paints: Sequence[str]) -> Bytes:
-    """The named slots and `#rrggbb` constants as one array: (palettes, paints, 3)."""
-    shape = next(iter(palettes.values())).shape
-    return np.stack(
-        [palettes[p] if p in palettes else np.broadcast_to(from_hex(p), shape) for p in paints],
-        axis=-2,
-    )
-
-
-def join(batches: Sequence[Palettes]) -> Palettes:
-    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
-
-
-def take(palettes: Palettes, rows: slice | Sequence[int]) -> Palettes:
-    index = rows if isinstance(rows, slice) else list(rows)
-    return {name: colors[index] for name, colors in palettes.items()}
-
-
-def hexes(palettes: Palettes, row: int = 0) -> dict[str, str]:
-    return {name: to_hex(colors[row]) for name, colors in palettes.items()}
-
-
-def count_of(palettes: Palettes) -> int:
-    return len(next(iter(palettes.values())))

@@ -1,5 +1,6 @@
 """The kinds of color slot: searched, fixed, or derived from other slots."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -19,8 +20,6 @@ from illusionlab.color import (
 from illusionlab.errors import IllusionError
 
 Range: TypeAlias = tuple[float, float]
-Palettes: TypeAlias = dict[str, Bytes]
-"""One row of 8-bit sRGB per palette, for each slot."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Blend:
     def sources(self) -> tuple[str, ...]:
         return self.under, self.over
 
-    def derive(self, palettes: Palettes) -> Bytes:
+    def derive(self, palettes: Mapping[str, Bytes]) -> Bytes:
         return blend(palettes[self.under], palettes[self.over], self.amount, self.multiply)
 
 
@@ -90,7 +89,7 @@ class Adjust:
     def sources(self) -> tuple[str, ...]:
         return (self.source,)
 
-    def derive(self, palettes: Palettes) -> Bytes:
+    def derive(self, palettes: Mapping[str, Bytes]) -> Bytes:
         lch = to_lch(to_lab(palettes[self.source] / 255))
         lch = lch * [1, self.chroma, 1] + [self.lightness, 0, self.hue]
         lch[..., 0] = np.clip(lch[..., 0], 0, 100)

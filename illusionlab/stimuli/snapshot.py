@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from illusionlab.errors import IllusionError
-from illusionlab.stimuli.plate import Apart, Goal, Plate
+from illusionlab.stimuli.goal import Goal
+from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free
 

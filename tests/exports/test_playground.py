@@ -16,7 +16,8 @@ from illusionlab.exports.pages import exhibition
 from illusionlab.optimization.space import Bounds
 from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import decoder_for
-from illusionlab.stimuli.plate import Apart, Goal
+from illusionlab.stimuli.goal import Goal
+from illusionlab.stimuli.plate import Apart
 from illusionlab.stimuli.slots import Free
 
 pytestmark = pytest.mark.browser

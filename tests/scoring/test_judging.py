@@ -126,5 +126,5 @@ def test_a_mirror_image_is_not_a_different_palette():
     plate = illusionlab.load_plate("simultaneous-contrast")
     rows = [("gray", "teal", "plum"), ("gray", "plum", "teal"), ("tan", "blue", "yellow")]
     palettes = plate.palettes([dict(zip(plate.slots, row, strict=True)) for row in rows])
-    first = {name: colors[:1] for name, colors in palettes.items()}
+    first = palettes.take([0])
     assert Space(plate, Bounds()).unlike(palettes, first).tolist() == [False, False, True]

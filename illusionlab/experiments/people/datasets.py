@@ -15,7 +15,6 @@ from illusionlab.inputs.images import image_stimulus
 from illusionlab.inputs.masks import read_marked
 from illusionlab.inputs.tables import HeaderError, Row, read_table
 from illusionlab.stimuli import snapshot
-from illusionlab.stimuli.plate import gather
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 MIN_HUES = 8
@@ -131,7 +130,7 @@ def _as_shown(row: Row, plates: dict[Any, Any]) -> tuple[Stimulus, int]:
         raise IllusionError(f"its palette or its target does not fit {plate.name}")
     palette = plate.palette(dict(zip(plate.settable, colors, strict=True)))
     panel, geometry = next(pair for pair in plate.scored if row.cells["target"] in pair[0].targets)
-    return Stimulus(geometry, gather(palette, panel.paints)[0]), panel.targets.index(
+    return Stimulus(geometry, palette.gather(panel.paints)[0]), panel.targets.index(
         row.cells["target"]
     )
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from illusionlab.color import to_hex
 from illusionlab.errors import IllusionError
-from illusionlab.exports.card import Artwork, Card
+from illusionlab.exports.artwork import Artwork
+from illusionlab.exports.card import Card
 from illusionlab.exports.pages import page
 from illusionlab.exports.svg import svg
 from illusionlab.optimization.results import FORMAT, Result

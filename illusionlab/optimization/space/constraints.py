@@ -6,8 +6,9 @@ import numpy as np
 
 from illusionlab.color import Bools, Bytes, contrast_ratio, delta_e, to_lab
 from illusionlab.optimization.space.decoding import Decoder
+from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.slots import Derived, Free, Palettes
+from illusionlab.stimuli.slots import Derived, Free
 
 VISIBLE = 1.0
 """The gap left between colors that the user fixed or listed: only that they can be told apart."""
@@ -37,7 +38,7 @@ class Constraints:
         checked = set()
         for index, target in enumerate(self._plate.targets):
             inducer = self._plate.inducers[target]
-            gap = self._gap(self._paints[target], inducer)
+            gap = self.gap_between(self._paints[target], inducer)
             # Many targets are mostly copies of a few, which need checking only once.
             case = gap, shown[:, index].tobytes(), inducing[:, index].tobytes()
             if case not in checked:
@@ -50,11 +51,11 @@ class Constraints:
                 rule = f"a contrast of {pair.contrast:g} between {pair.first} and {pair.second}"
                 yield rule, contrast_ratio(first / 255, second / 255) >= pair.contrast
             else:
-                gap = self._gap(pair.first, pair.second)
+                gap = self.gap_between(pair.first, pair.second)
                 rule = f"{pair.first} at least {gap:g} CIEDE2000 from {pair.second}"
                 yield rule, _apart(first, second, gap)
 
-    def _gap(self, first: str, second: str) -> float:
+    def gap_between(self, first: str, second: str) -> float:
         return self._full_gap if self._steered & {first, second} else min(self._full_gap, VISIBLE)
 
 

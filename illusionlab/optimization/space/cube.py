@@ -12,8 +12,9 @@ from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import Listed, decoder_for
 from illusionlab.optimization.space.diversity import Diversity
 from illusionlab.optimization.space.focus import focused
+from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.slots import Derived, Palettes
+from illusionlab.stimuli.slots import Derived
 
 MAX_LISTED = 200_000
 """The most combinations of listed colors that are checked one by one."""

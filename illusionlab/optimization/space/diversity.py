@@ -5,8 +5,8 @@ from functools import reduce
 import numpy as np
 
 from illusionlab.color import Bools, Bytes, Floats, to_lab
+from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.slots import Palettes
 
 _PLAIN_SHARE = 0.62
 """Palettes differ plainly at this share of the usual distance between two allowed ones.
