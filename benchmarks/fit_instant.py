@@ -10,10 +10,11 @@ from dataclasses import asdict
 
 import numpy as np
 
+from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.diffusion.training import fit, summarize
-from illusionlab.observers.distilled import INSTANT, Distilled
-from illusionlab.observers.protocol import Viewing
+from illusionlab.observers.distilled import Distilled
+from illusionlab.observers.settings import Viewing
 from illusionlab.stimuli.stimulus import square_panel
 
 viewing = Viewing()
@@ -28,5 +29,5 @@ about = {
     "calibration": asdict(viewer.calibration),
     "error": summarize(errors, len(colors)),
 }
-Distilled({square_panel().fingerprint: network}, about).save(INSTANT)
+Distilled({square_panel().fingerprint: network}, about).save(DEFAULTS.stand_in)
 print(about)

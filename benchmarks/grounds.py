@@ -21,7 +21,7 @@ from illusionlab.color import (
     to_lab,
 )
 from illusionlab.exports.words import hue_relation
-from illusionlab.optimization.space import Bounds
+from illusionlab.optimization.settings import Bounds
 
 observer = sys.argv[1] if sys.argv[1:] else "instant"
 for chroma in 12, 30:

@@ -9,14 +9,16 @@ from illusionlab.stimuli.pictured import Pictured
 if TYPE_CHECKING:
     from illusionlab.api.comparing import compare
     from illusionlab.api.distilling import distill
+    from illusionlab.api.explaining import explain
     from illusionlab.api.people import calibrate, study, validate
     from illusionlab.api.plates import list_all as list
     from illusionlab.api.plates import load_plate, new, schema
     from illusionlab.api.rendering import gallery, render
-    from illusionlab.api.scoring import explain, score
+    from illusionlab.api.scoring import score
     from illusionlab.api.searching import Interrupted, load, search
     from illusionlab.errors import IllusionError
-    from illusionlab.optimization.results import Result, Score
+    from illusionlab.optimization.results import Result
+    from illusionlab.scoring.scores import Score
 
 # Python started in a checkout imports this folder, whose plugins/ and plates/ lie beside it.
 if not Path(__path__[0], "plugins").is_dir():
@@ -59,10 +61,12 @@ _HOMES = {
     "api.people": ["calibrate", "study", "validate"],
     "api.plates": ["list", "load_plate", "new", "schema"],
     "api.rendering": ["gallery", "render"],
-    "api.scoring": ["explain", "score"],
+    "api.explaining": ["explain"],
+    "api.scoring": ["score"],
     "api.searching": ["Interrupted", "load", "search"],
     "errors": ["IllusionError"],
-    "results": ["Result", "Score"],
+    "optimization.results": ["Result"],
+    "scoring.scores": ["Score"],
 }
 
 if not TYPE_CHECKING:

@@ -4,15 +4,19 @@ import json
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any, TypeAlias
+from functools import cache
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import Any, TypeAlias, TypeVar, cast
 
 from illusionlab.errors import IllusionError
-from illusionlab.optimization.results import FORMAT
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Value = TypeVar("Value")
+FORMAT = 1
+"""Of every file that we write. One with a higher number is refused."""
 MEGABYTE = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -26,6 +30,16 @@ def read_bytes(path: Path, limit: int) -> bytes:
     if len(data) > limit:
         raise IllusionError(f"{path} is past the limit of {limit / MEGABYTE:g} MB")
     return data
+
+
+def file_name(path: str | PurePath) -> str:
+    """Without its folders. Windows' paths are understood everywhere, since records travel."""
+    return PureWindowsPath(path).name
+
+
+def is_absolute(path: str) -> bool:
+    """Here, or on the system that recorded it."""
+    return bool(PureWindowsPath(path).anchor)
 
 
 def within(folder: Path, name: PathLike) -> Path:
@@ -58,7 +72,37 @@ def read_record(path: Path) -> dict[str, Any]:
     return dict(data)
 
 
-def check_format(data: object, path: Path) -> None:
+def typed(kind: type[Value], data: object) -> Value:
+    """JSON as the dataclass `kind`, checked field by field. Keys that are no field are left out."""
+    value: Value = _adapter(cast(Hashable, kind)).validate_python(data)
+    return value
+
+
+@cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+@contextmanager
+def reading(place: object) -> Iterator[None]:
+    """Around turning a file's JSON into values, which fails in many ways if it is damaged."""
+    try:
+        yield
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+        zlib.error,
+    ) as error:
+        raise IllusionError(f"{place} is damaged, or was edited") from error
+
+
+def check_format(data: object, path: object) -> None:
     if not isinstance(data, dict) or not isinstance(data.get("format"), int):
         raise IllusionError(f"{path} was not written by illusionlab: it has no format number")
     if data["format"] > FORMAT:

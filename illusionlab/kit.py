@@ -1,11 +1,14 @@
 """All that a plugin imports. Color arithmetic is in `illusionlab.color`."""
 
-from illusionlab.errors import IllusionError
+from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.extensions.hooks import hookimpl
 from illusionlab.observers.calibration import Calibration
-from illusionlab.observers.protocol import Observer, Profile, Reading, Viewing
-from illusionlab.optimization.protocol import WIDE_BATCH, Optimizer, Problem
-from illusionlab.optimization.results import Trial
+from illusionlab.observers.factories import diffusion_observer, distilled_observer
+from illusionlab.observers.protocol import Observer, Profile, Reading
+from illusionlab.observers.settings import Inversion, Viewing
+from illusionlab.optimization.protocol import Optimizer, Problem
+from illusionlab.optimization.settings import WIDE_BATCH
+from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Brief, Objective, Percepts, pairs
 from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.palettes import Palettes
@@ -28,6 +31,7 @@ __all__ = [
     "Free",
     "Goal",
     "IllusionError",
+    "Inversion",
     "Objective",
     "Observer",
     "Optimizer",
@@ -45,6 +49,10 @@ __all__ = [
     "Stimulus",
     "Trial",
     "Viewing",
+    "check_range",
+    "diffusion_observer",
+    "distilled_observer",
     "hookimpl",
     "pairs",
+    "unknown",
 ]

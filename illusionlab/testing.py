@@ -5,25 +5,21 @@ Each raises AssertionError, or IllusionError where illusionlab itself would refu
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from illusionlab.api.exhibits import unsearched
 from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.api.request import Request
 from illusionlab.color import Floats, to_hex, to_lab
 from illusionlab.exports.png import draw, mask_levels
-from illusionlab.extensions.hooks import hookimpl
-from illusionlab.extensions.registry import Kind, Registry
-from illusionlab.observers.protocol import Viewing
+from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.optimization.loop import Search
-from illusionlab.optimization.results import Trial
-from illusionlab.optimization.settings import Settings
+from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Brief, Percepts
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.goal import Goal
-from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 __all__ = ["check_objective", "check_observer", "check_optimizer", "check_plate"]
@@ -36,20 +32,11 @@ def _require(condition: object, message: str) -> None:
         raise AssertionError(message)
 
 
-def _registered(kind: Kind, subject: Subject) -> tuple[Registry, str]:
-    registry = Registry()
-    if isinstance(subject, str):
-        return registry, subject
-    hook = hookimpl(lambda: {"under-test": subject})
-    registry.add(SimpleNamespace(**{f"register_{kind}s": hook}), "your test")
-    return registry, "under-test"
-
-
-def check_plate(plate: PlateLike | Callable[..., Plate], **options: Any) -> None:
+def check_plate(plate: PlateLike, **options: Any) -> None:
     """It has palettes in its bounds, can be saved, and keeps its targets' colors in all views."""
-    loaded = plate(**options) if callable(plate) else load_plate(plate, plate_options=options)
+    loaded = load_plate(plate, plate_options=options)
     copy = snapshot.unpack(snapshot.pack(loaded))
-    _require(snapshot.alike(copy, snapshot.to_json(loaded)), "it changes when saved and loaded")
+    _require(snapshot.alike(copy, loaded), "it changes when saved and loaded")
     card = unsearched(loaded).cards[0]
     _require(
         card.same or loaded.goal.aim == "match",
@@ -67,9 +54,10 @@ def check_plate(plate: PlateLike | Callable[..., Plate], **options: Any) -> None
 
 def check_objective(objective: Subject, **options: Any) -> None:
     """It gives each palette one finite number, whatever else is in the batch."""
-    registry, name = _registered("objective", objective)
+    request = Request.of({"objective": objective}, ["objective"])
+    entry = request.entry("objective", str(objective), options)
     for targets in ("a", "b"), ("a", "b", "c"):
-        judge = registry.objective(name, Brief(Goal("differ", targets)), options)
+        judge = entry.objective(Brief(Goal("differ", targets)))
         _require(judge.aim in ("differ", "match", "steady"), f"its aim is {judge.aim!r}")
         labs = to_lab(np.random.default_rng(0).random((3, 16, len(targets), 3)))
         before, values = labs.copy(), judge(Percepts(labs[0], labs[1], labs[2]))
@@ -81,14 +69,13 @@ def check_objective(objective: Subject, **options: Any) -> None:
 
 def check_optimizer(optimizer: Subject, budget: int = 16, **options: Any) -> None:
     """It stays in the cube, follows its seed, takes batches, resumes, and outlives failures."""
-    registry, name = _registered("optimizer", optimizer)
-    plate = load_plate("simultaneous-contrast")
-    settings = Settings(
-        observer="surround", optimizer=name, optimizer_options=options, budget=budget
-    )
+    plate = load_plate(DEFAULTS.plain_plate)
+    keywords = {"optimizer": optimizer, "optimizer_options": options, "budget": budget}
+    keywords["observer"] = DEFAULTS.quick_observer
 
     def run(done: Sequence[Trial] = (), **changes: Any) -> list[Trial]:
-        return [*done, *Search(plate, replace(settings, **changes), registry).trials(done)]
+        request = Request.of(keywords | changes, [*keywords, *changes])
+        return [*done, *Search(request.plan(plate)).trials(done)]
 
     trials = run()
     _require(run(trials[: budget // 2 + 1]) == trials, "the same seed and trials give other points")
@@ -102,13 +89,16 @@ def check_optimizer(optimizer: Subject, budget: int = 16, **options: Any) -> Non
 
 def check_observer(observer: Subject, **options: Any) -> None:
     """It gives each stimulus a finite reading, the same every time and in any batch."""
-    registry, name = _registered("observer", observer)
-    viewer = registry.observer(Viewing(observer=name, observer_options=options))
+    keywords = {"observer": observer, "observer_options": options}
+    request = Request.of(keywords, keywords)
+    viewing = request.settings.viewing
+    entry = request.entry("observer", viewing.observer, options)
+    opened = entry.observer(viewing, request.settings.inversion)
     colors = np.random.default_rng(0).integers(256, size=(3, 2, 3), dtype=np.uint8)
     before, stimuli = colors.copy(), [Stimulus(square_panel(), pair) for pair in colors]
 
     def read(batch: Sequence[Stimulus]) -> Floats:
-        return np.array([reading.rgb for reading in viewer.observe(batch, 2)])
+        return np.array([reading.rgb for reading in opened.observe(batch, 2)])
 
     together = read(stimuli)
     _require(np.isfinite(together).all(), "it gives readings that are not finite")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from illusionlab.kit import Objective, Observer, Optimizer, Plate, hookimpl
+from illusionlab.kit import Objective, Observer, Optimizer, Plate, diffusion_observer, hookimpl
 
 from . import checker_shadow, composite, contrast, objectives, observers, optimizers
 
@@ -40,7 +40,7 @@ def register_optimizers() -> dict[str, Callable[..., Optimizer]]:
 @hookimpl
 def register_observers() -> dict[str, Callable[..., Observer]]:
     return {
-        "diffusion": observers.diffusion,
+        "diffusion": diffusion_observer,
         "instant": observers.instant,
         "distilled": observers.distilled,
         "center-surround": observers.CenterSurround,

@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from illusionlab.kit import Blend, Free, Goal, Panel, Plate, Polygon, Rect, Shape
-
-from .contrast import require
+from illusionlab.kit import Blend, Free, Goal, Panel, Plate, Polygon, Rect, Shape, check_range
 
 Point = tuple[float, float]
 _SCENE = 12.0, 9.0
@@ -23,11 +21,11 @@ def checker_shadow(
     check_size: int = 8,
 ) -> Plate:
     """A light check in shadow has exactly the color of a dark check outside it."""
-    require("columns", columns, 6, 12)
-    require("rows", rows, 3, 12)
-    require("softness", softness, 0, 0.8)
+    check_range("columns", columns, 6, 12)
+    check_range("rows", rows, 3, 12)
+    check_range("softness", softness, 0, 0.8)
     # Smaller checks blur together in the model.
-    require("check_size", check_size, 4, 32)
+    check_range("check_size", check_size, 4, 32)
     row, column = rows // 2, 4
     targets = {(1, row): "lit", (column, row): "shadowed"}
 

@@ -46,7 +46,7 @@ class Composite(Optimizer):
                 f"{MAX_TARGETS}; name fewer, or use another optimizer, such as cma-es"
             )
         self._problem, self._plate = problem, problem.space.focus
-        self._judge = replace(problem.judge, plate=self._plate)
+        self._judge = replace(problem.judge, subject=self._plate)
         self._in_goal = [whole.targets.index(name) for name in self._plate.targets]
         self._initial = 0 if problem.prior else max(initial, 1)
         # Every other proposal goes to the leading palette, the rest to those unlike it in turn.

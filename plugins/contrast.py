@@ -7,21 +7,16 @@ from illusionlab.kit import (
     Ellipse,
     Free,
     Goal,
-    IllusionError,
     Panel,
     Plate,
     Polygon,
     Rect,
     Shape,
+    check_range,
 )
 
 Outline = Literal["square", "circle", "diamond"]
 ALBERS = "Albers (1963), Interaction of Color"
-
-
-def require(name: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise IllusionError(f"{name} must be from {least:g} to {most:g}, not {value:g}")
 
 
 def _patch(shape: Outline, x: float, y: float, size: float) -> Rect | Ellipse | Polygon:
@@ -34,7 +29,7 @@ def _patch(shape: Outline, x: float, y: float, size: float) -> Rect | Ellipse | 
 
 
 def _panel(ground: str, patch: str, patch_size: float, shape: Outline) -> Panel:
-    require("patch_size", patch_size, 0.01, 0.9)
+    check_range("patch_size", patch_size, 0.01, 0.9)
     figure = _patch(shape, 0.5, 0.5, patch_size)
     return Panel(1, 1, (Shape(Rect(0, 0, 1, 1), ground), Shape(figure, patch, target=ground)))
 
@@ -43,7 +38,7 @@ def simultaneous_contrast(
     grounds: int = 2, patch_size: float = 0.25, shape: Outline = "square", size: int = 32
 ) -> Plate:
     """One patch color on two or more grounds."""
-    require("grounds", grounds, 2, 12)
+    check_range("grounds", grounds, 2, 12)
     middle = ["middle"] if grounds == 3 else [f"middle{n}" for n in range(1, grounds - 1)]
     names = ("left", *middle, "right")
     return Plate(
@@ -83,9 +78,9 @@ def one_looks_like_two(
     size: int = 32,
 ) -> Plate:
     """One strip runs under two bands, and each of its ends lies on its own ground."""
-    require("strip_width", strip_width, 0.01, 0.9)
-    require("end_length", end_length, strip_width / 2 if shape == "round" else 0.01, 1)
-    require("band_width", band_width, 0.01, 1)
+    check_range("strip_width", strip_width, 0.01, 0.9)
+    check_range("end_length", end_length, strip_width / 2 if shape == "round" else 0.01, 1)
+    check_range("band_width", band_width, 0.01, 1)
     middle = band_width + end_length + 0.3125
     top, radius = (1 - strip_width) / 2, strip_width / 2
     length = band_width + end_length - (radius if shape == "round" else 0)

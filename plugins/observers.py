@@ -6,30 +6,27 @@ from pathlib import Path
 import numpy as np
 
 from illusionlab.color import from_lab, to_lab
-from illusionlab.kit import IllusionError, Observer, Reading, Stimulus, Viewing
+from illusionlab.kit import (
+    IllusionError,
+    Inversion,
+    Observer,
+    Reading,
+    Stimulus,
+    Viewing,
+    distilled_observer,
+)
 
 
-def diffusion(viewing: Viewing, overview: bool = True, accelerate: bool = False) -> Observer:
-    """DDIM inversion with a pretrained diffusion model."""
-    from illusionlab.observers.diffusion.observer import DiffusionObserver
-
-    return DiffusionObserver(viewing, overview, accelerate)
-
-
-def distilled(viewing: Viewing, variant: str = "") -> Observer:
+def distilled(viewing: Viewing, inversion: Inversion, variant: str = "") -> Observer:
     """A file that `distill` wrote, as in distilled:FILE.npz or just FILE.npz."""
-    from .imitation import Imitation
-
     if not variant:
         raise IllusionError("name the file, as in --observer my-plate.npz")
-    return Imitation(viewing, Path(variant))
+    return distilled_observer(viewing, inversion, Path(variant))
 
 
-def instant(viewing: Viewing) -> Observer:
+def instant(viewing: Viewing, inversion: Inversion) -> Observer:
     """An estimate of the default model on the square panel. Needs no model."""
-    from illusionlab.observers.distilled import INSTANT
-
-    return distilled(viewing, str(INSTANT))
+    return distilled_observer(viewing, inversion, Path(__file__).with_name("instant.npz"))
 
 
 class Veridical(Observer):

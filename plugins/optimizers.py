@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from illusionlab.color import Floats
-from illusionlab.errors import unknown
-from illusionlab.kit import Optimizer, Problem, Trial
+from illusionlab.kit import Optimizer, Problem, Trial, unknown
 
 from . import sequential
 

@@ -1,132 +1,221 @@
 """`compare`: several optimizers on the same plates, seeds, scoring and budget."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, fields
-from os import PathLike as OsPathLike
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
-from illusionlab.api.plates import PlateLike, PlateSource
+from illusionlab.api.defaults import SEEDS
+from illusionlab.api.keywords import OptimizerLike, Options, RunKeywords, SearchKeywords, command
+from illusionlab.api.plates import PlateLike, check_unedited, load_plate, name_of, take_changes
+from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.experiments.cluster import connect
 from illusionlab.experiments.comparison import report
-from illusionlab.experiments.comparison.jobs import Run, prepare, run_all
-from illusionlab.experiments.comparison.plan import Plan, with_random
+from illusionlab.experiments.comparison.jobs import Pairing, finish
+from illusionlab.experiments.comparison.records import ComparisonRecord, Lineup
 from illusionlab.experiments.comparison.report import Comparison
+from illusionlab.exports.card import Card
 from illusionlab.exports.sharing import shareable
-from illusionlab.files import PathLike, explaining_os_errors, write_record
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.extensions.entry import Entry
+from illusionlab.extensions.objects import entry_for, is_finished
+from illusionlab.extensions.registry import Registry
+from illusionlab.files import PathLike
 from illusionlab.observers.calibrated import Progress
-from illusionlab.optimization import folder
-from illusionlab.optimization.settings import (
-    BUDGET,
-    Settings,
-    build,
-    refuse_changes,
-    refuse_lower,
-    resumed,
-)
-from illusionlab.scoring.evaluator import versions
-from illusionlab.stimuli import snapshot
+from illusionlab.optimization.folder import RUN, RunFolder
+from illusionlab.optimization.plan import SearchPlan
+from illusionlab.optimization.records import Origin, PlateChanges, Setup, as_json, refuse_changes
+from illusionlab.optimization.settings import BUDGET
+from illusionlab.optimization.verdict import Standard
 from illusionlab.stimuli.plate import Plate
 
 _FAIR = {"start": "none", "rough": 0}
 """No optimizer gets a head start or cheaper trials, so equal budgets are equal model work."""
-_PER_RUN = {"optimizer", "optimizer_options", "seed", "finalists", "rough_steps", "capacity"}
 
 
-@explaining_os_errors()
+@command
 def compare(
     plates: PlateLike | Sequence[PlateLike] = (),
-    optimizers: str | Sequence[str] | None = None,
+    optimizers: OptimizerLike | Sequence[OptimizerLike] | None = None,
     *,
     seeds: int | None = None,
     out: PathLike | None = None,
     resume: PathLike | None = None,
-    optimizer_options: Mapping[str, Mapping[str, Any]] | None = None,
+    optimizer_options: Mapping[str, Options] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    **settings: Any,
+    **settings: Unpack[RunKeywords],
 ) -> Comparison:
-    """Compare optimizers, with `random` among them. `settings` are those of `search`."""
-    named = [plates] if isinstance(plates, str | OsPathLike | Plate) else list(plates)
-    source, path = PlateSource.take_from(settings), folder.choose(out, resume)
-    for name in settings.keys() & {*_FAIR, *_PER_RUN}:
+    """Rank optimizers on equal terms, with the random baseline among them.
+
+    Args:
+        plates: One or more, each as `search` takes it.
+        optimizers: Names, in a list or between commas, or factories such as your own classes.
+        seeds: How many runs each optimizer gets on each plate.
+        out: A new or empty folder for the page and the tables. Without one, nothing is written.
+        resume: A comparison's folder, to continue it.
+        optimizer_options: The options of each optimizer, under its name.
+        workers: How many local Dask workers to start.
+        scheduler: The address of a running Dask scheduler, in place of `workers`.
+        progress: Called with the trials done and the trials planned.
+        settings: As for `search`.
+
+    >>> ranking = compare("snake", ["cma-es"], observer="surround", seeds=2, budget=8)
+    >>> sorted(standing.optimizer for standing in ranking.standings)
+    ['cma-es', 'random']
+    """
+    keywords: dict[str, Any] = dict(settings)
+    for name in (
+        keywords.keys() & SearchKeywords.__annotations__ - RunKeywords.__annotations__.keys()
+    ):
         raise IllusionError(f"{name} is not a setting of compare, which runs all on equal terms")
-    given = {"seeds": seeds, "optimizer_options": optimizer_options or None}
-    asked: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    asked |= {} if optimizers is None else {"optimizers": with_random(optimizers)}
+    changes = take_changes(keywords)
+    request = Request.of(keywords, RunKeywords.__annotations__)
+    named = [*plates] if isinstance(plates, Sequence) and not isinstance(plates, str) else [plates]
+    rivals = _rivals(optimizers, request.registry)
+    asked = {"optimizers": tuple(rivals), "seeds": seeds, "optimizer_options": optimizer_options}
+    asked = {name: value for name, value in asked.items() if value not in (None, (), {})}
+    folder = RunFolder.choose(out, resume)
     with ExitStack() as stack:
-        if resume is None:
-            run, base = _begin(named, source, asked, settings)
+        if folder.resumed:
+            with folder.reading_run("compare") as run:
+                record = ComparisonRecord.from_json(run)
+            stack.enter_context(folder.claimed())
+            request = _resume(record, named, asked, changes, request)
         else:
-            run = folder.read_run(Path(resume), "compare")
-            stack.enter_context(folder.claimed(Path(resume), fresh=False))
-            base = _take_up(run, named, asked | source.changes, settings)
-        saved = run["settings"]
-        plan = Plan(**{field.name: saved[field.name] for field in fields(Plan)})
-        runs = plan.runs(run["plates"], base, path)
-        client = stack.enter_context(connect(workers, scheduler))
-        # Every pairing is set up once first, so that a mistake shows before any work is done.
-        prepared = {key: prepare(by_seed[0].job, client) for key, by_seed in runs.items()}
-        record = next(iter(prepared.values()))[0]
-        shared = {name: value for name, value in record.items() if name not in _PER_RUN}
-        shared |= {"objective": base.objective, "batch": base.batch}
-        if resume is not None:
-            refuse_lower(base, max(len(each.trials) for group in runs.values() for each in group))
-            refuse_changes(shared | run["shared"] | {"budget": base.budget}, shared)
-        elif path:
-            stack.enter_context(folder.claimed(path, fresh=True))
-        if path:
-            write_record(path / folder.RUN, run | {"shared": shared})
-        _finish([(each, prepared[key][1]) for key in runs for each in runs[key]], client, progress)
+            record, request = _begin(named, asked, changes, request)
+        lineup, client = record.lineup, stack.enter_context(connect(workers, scheduler))
+        pairings = {
+            (plate.name, name): Pairing.prepare(_plan(request, plate, name, lineup, rivals), client)
+            for plate in record.plates
+            for name in lineup.optimizers
+        }
+        runs = {
+            key: pairing.runs(number, lineup.seeds, folder)
+            for number, (key, pairing) in enumerate(pairings.items())
+        }
+        first, every = (
+            next(iter(pairings.values())),
+            [r for seeded in runs.values() for r in seeded],
+        )
+        shared = _shared(first.setup, request, lineup)
+        if folder.resumed:
+            shared = record.shared.resumed_as(shared, max(len(run.trials) for run in every))
+        else:
+            stack.enter_context(folder.claimed())
+        saved = replace(record, shared=shared).to_json()
+        folder.write(RUN, saved)
+        finish(every, client, progress)
         trials: dict[str, dict[str, Any]] = {}
-        for (plate, optimizer), by_seed in runs.items():
-            trials.setdefault(plate, {})[optimizer] = [each.trials for each in by_seed]
-        comparison = Comparison.of(trials, estimate="error" in shared)
-        if path:
-            loaded = {plate["name"]: snapshot.from_json(plate) for plate in run["plates"]}
-            report.write(comparison, loaded, shareable(shared | saved), path)
+        for (plate, optimizer), seeded in runs.items():
+            trials.setdefault(plate, {})[optimizer] = [run.trials for run in seeded]
+        comparison = Comparison.of(trials, first.estimate)
+        if folder.path:
+            public = shareable(saved["shared"] | saved["settings"])
+            report.write(comparison, _cards(comparison, pairings, public), public, folder.path)
         return comparison
 
 
+def _rivals(given: Any, registry: Registry) -> dict[str, Entry | None]:
+    """Sorted by name, so that their order cannot matter. Only a user's factory has an entry."""
+    if given is None:
+        return {}
+    listed = given.split(",") if isinstance(given, str) else given
+    rivals: dict[str, Entry | None] = {DEFAULTS.baseline: None}
+    for rival in listed if isinstance(listed, Collection) else [listed]:
+        if isinstance(rival, str):
+            rivals |= {rival.strip(): None} if rival.strip() else {}
+            continue
+        if is_finished("optimizer", rival):
+            raise IllusionError("every run needs a new optimizer; give its class, not an object")
+        if (entry := entry_for("optimizer", rival, registry)).name in rivals:
+            raise IllusionError(f"two of the optimizers are named {entry.name}")
+        rivals[entry.name] = entry
+    return dict(sorted(rivals.items()))
+
+
 def _begin(
-    plates: Sequence[PlateLike],
-    source: PlateSource,
+    named: Sequence[PlateLike], asked: Mapping[str, Any], changes: PlateChanges, request: Request
+) -> tuple[ComparisonRecord, Request]:
+    plates = tuple(load_plate(plate, **changes.keywords()) for plate in named)
+    usual = {"optimizers": tuple(sorted({*DEFAULTS.compared, DEFAULTS.baseline})), "seeds": SEEDS}
+    lineup = Lineup(
+        plates=tuple(map(name_of, named, plates)),
+        first_budget=request.settings.strategy.budget or BUDGET,
+        **{**usual, **asked},
+    )
+    request = request.around(plates)
+    record = ComparisonRecord(
+        lineup=lineup,
+        changes=changes,
+        origin=Origin(objects=tuple(request.objects)),
+        plates=plates,
+        shared=Setup(request.settings, {}),
+    )
+    return record, request
+
+
+def _resume(
+    record: ComparisonRecord,
+    named: Sequence[PlateLike],
     asked: Mapping[str, Any],
-    given: Mapping[str, Any],
-) -> tuple[dict[str, Any], Settings]:
-    if not plates:
-        raise IllusionError("name a plate, or a comparison to resume")
-    base = build(Settings, {**given, **_FAIR})
-    saved = {"plates": [source.name(plate) for plate in plates], **source.changes}
-    saved |= asdict(Plan(base.budget or BUDGET, **asked)) | {"versions": versions()}
-    copies = [snapshot.to_json(source.load(plate)) for plate in plates]
-    return {"command": "compare", "settings": saved, "plates": copies}, base
+    changes: PlateChanges,
+    request: Request,
+) -> Request:
+    names = record.lineup.plates
+    refuse_changes(
+        as_json(vars(record.lineup) | record.changes.keywords()), {**asked, **changes.keywords()}
+    )
+    if named and len(named) != len(names):
+        raise IllusionError(f"cannot resume with changed settings: plates were {', '.join(names)}")
+    for index, (name, plate) in enumerate(zip(names, record.plates, strict=True)):
+        check_unedited(named[index] if named else None, name, record.changes, plate)
+    return request.resuming(record.shared, record.origin)
 
 
-def _take_up(
-    run: Mapping[str, Any],
-    plates: Sequence[PlateLike],
-    asked: Mapping[str, Any],
-    given: Mapping[str, Any],
-) -> Settings:
-    saved = run["settings"]
-    refuse_changes(saved, asked)
-    if plates and len(plates) != len(saved["plates"]):
-        raise IllusionError(f"cannot resume with changed settings: plates were {saved['plates']}")
-    source = PlateSource.take_from(dict(saved))
-    for index, (name, copy) in enumerate(zip(saved["plates"], run["plates"], strict=True)):
-        source.check(plates[index] if plates else None, name, copy)
-    return resumed(run["shared"], given)
+def _plan(
+    request: Request, plate: Plate, name: str, lineup: Lineup, rivals: Mapping[str, Entry | None]
+) -> SearchPlan:
+    options = lineup.optimizer_options.get(name, {})
+    settings = request.settings.but(optimizer=name, optimizer_options=options, **_FAIR)
+    own = {"optimizer": entry} if (entry := rivals.get(name)) else {}
+    plan = replace(request, settings=settings, objects={**request.objects, **own}).plan(plate)
+    # A fixed capacity, or the batch would follow the core count of each run's worker.
+    return replace(plan, first_budget=lineup.first_budget, capacity=settings.strategy.batch or 1)
 
 
-def _finish(runs: Sequence[tuple[Run, int]], client: Any, progress: Progress | None) -> None:
-    """Each run comes with how many trials it is to have."""
-    total, done = sum(length for _, length in runs), sum(len(run.trials) for run, _ in runs)
-    unfinished = [run for run, length in runs if len(run.trials) < length]
-    # Seed by seed, so that a busy spell on the machine slows all optimizers alike.
-    for _ in run_all(sorted(unfinished, key=lambda run: run.job.settings.seed), client):
-        if progress:
-            progress(done := done + 1, total)
+def _shared(first: Setup, request: Request, lineup: Lineup) -> Setup:
+    """The first run's setup, without what it chose for its own plate and optimizer."""
+    asked = request.settings
+    settings = first.settings.but(
+        objective=asked.criteria.objective,
+        batch=asked.strategy.batch,
+        optimizer="",
+        optimizer_options={},
+    )
+    return Setup(
+        settings, {**first.observed, "started": False, "first_budget": lineup.first_budget}
+    )
+
+
+def _cards(
+    comparison: Comparison, pairings: Mapping[tuple[str, str], Pairing], settings: Options
+) -> dict[tuple[str, str], Card]:
+    """Each optimizer's best palette, held to the standard of a search's."""
+    cards = {}
+    for standing in comparison.standings:
+        if best := standing.best:
+            plan = pairings[standing.plate, standing.optimizer].plan
+            trials = comparison.runs[standing.plate][DEFAULTS.baseline][0]
+            standard = Standard.of(plan.plate, plan.objective(), plan.settings.criteria, trials)
+            cards[standing.plate, standing.optimizer] = Card(
+                plan.plate,
+                best.colors,
+                best,
+                standing.optimizer,
+                settings,
+                objection=standard.doubt(best),
+            )
+    return cards

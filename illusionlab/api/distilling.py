@@ -1,45 +1,64 @@
 """`distill`: sample an observer on a plate's panels, and fit a small network to it."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 
+from illusionlab.api.defaults import SAMPLES
+from illusionlab.api.keywords import ViewingKeywords, command
 from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.api.request import Request
 from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
 from illusionlab.experiments.cluster import connect, result_of
-from illusionlab.files import PathLike, check_new, explaining_os_errors
+from illusionlab.files import PathLike, check_new
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
+from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.distilled import Distilled
-from illusionlab.observers.protocol import Viewing
-from illusionlab.optimization.settings import build
-from illusionlab.optimization.space import Bounds, Space
+from illusionlab.observers.identity import Identity
+from illusionlab.optimization.settings import Bounds, Strategy
+from illusionlab.optimization.space import Space
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Geometry, Stimulus
 
 MIN_SAMPLES, MAX_SAMPLES = 20, 1_000_000
 _TASKS = 50
+_Opener: TypeAlias = Callable[[], CalibratedObserver]
 
 
-@explaining_os_errors()
+@command
 def distill(
     plate: PlateLike,
     out: PathLike,
     *,
-    samples: int = 2000,
-    seed: int = 0,
+    samples: int = SAMPLES,
+    seed: int = Strategy.seed,
     plate_options: Mapping[str, Any] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
     progress: Progress | None = None,
-    **settings: Any,
+    **settings: Unpack[ViewingKeywords],
 ) -> Distilled:
-    """Write an observer that imitates this one on the plate's geometry, in any colors."""
-    path, viewing = Path(out), build(Viewing, settings)
+    """Write an observer that imitates this one on the plate's geometry, in any colors.
+
+    Args:
+        plate: As `search` takes it.
+        out: The .npz file to write, for `observer=` or `start=`.
+        samples: How many panels to read, of each geometry.
+        seed: Of the samples and the training.
+        plate_options: The options of the plate's generator.
+        workers, scheduler: As for `compare`.
+        force: Replace a file that is there.
+        progress: Called with the panels read and their number.
+        settings: Who looks, as for `search`.
+
+    >>> distill("simultaneous-contrast", "rule.npz", observer="surround", samples=20).error.samples
+    20
+    """
+    path, opener = Path(out), Request.of(settings, ViewingKeywords.__annotations__).observer()
     if path.suffix.lower() != ".npz":
         raise IllusionError(f"end the name {path} in .npz")
     check_new(path, force)
@@ -53,9 +72,10 @@ def distill(
     lessons = _lessons(loaded, samples, np.random.default_rng(seed))
     networks, errors = {}, []
     with connect(workers, scheduler) as client:
-        about = result_of(client.submit(_about, viewing)) if client else _about(viewing)
+        about = result_of(client.submit(_about, opener)) if client else _about(opener)
+        identity, calibration = about
         for geometry, colors in lessons:
-            raw = _sample(viewing, geometry, colors, client, progress)
+            raw = _sample(opener, geometry, colors, client, progress)
             if (finite := np.isfinite(raw).all(axis=(1, 2))).sum() < MIN_SAMPLES:
                 raise IllusionError("too few of the observer's readings are numbers")
             width = training.width_for(len(lessons), colors.shape[1], geometry.target_count)
@@ -63,7 +83,7 @@ def distill(
             networks[geometry.fingerprint] = network
             errors.append(missed)
     error = training.summarize(np.concatenate(errors), samples)
-    distilled = Distilled(networks, {"plate": loaded.name, **about, "error": error})
+    distilled = Distilled(networks, loaded.name, identity, calibration, error)
     distilled.save(path)
     return distilled
 
@@ -90,27 +110,25 @@ def _lessons(
     return lessons
 
 
-def _about(viewing: Viewing) -> dict[str, Any]:
-    viewer = CalibratedObserver.open(viewing)
-    return {"identity": viewer.identity, "calibration": asdict(viewer.calibration)}
+def _about(opener: _Opener) -> tuple[Identity, Calibration]:
+    observer = opener()
+    return observer.identity, observer.calibration
 
 
 def _read(
-    viewing: Viewing, geometry: Geometry, colors: Bytes, progress: Progress | None = None
+    opener: _Opener, geometry: Geometry, colors: Bytes, progress: Progress | None = None
 ) -> Floats:
     stimuli = [Stimulus(geometry, paints) for paints in colors]
-    return np.array(
-        [r.rgb for r in CalibratedObserver.open(viewing).read(stimuli, progress=progress)]
-    )
+    return np.array([r.rgb for r in opener().read(stimuli, progress=progress)])
 
 
 def _sample(
-    viewing: Viewing, geometry: Geometry, colors: Bytes, client: Any, progress: Progress | None
+    opener: _Opener, geometry: Geometry, colors: Bytes, client: Any, progress: Progress | None
 ) -> Floats:
     if not client:
-        return _read(viewing, geometry, colors, progress)
+        return _read(opener, geometry, colors, progress)
     parts = np.array_split(colors, min(_TASKS, len(colors)))
-    futures = [client.submit(_read, viewing, geometry, part, pure=False) for part in parts]
+    futures = [client.submit(_read, opener, geometry, part, pure=False) for part in parts]
     readings: list[Floats] = []
     for future in futures:
         readings.extend(result_of(future))

@@ -1,7 +1,7 @@
 """Palettes to show without a model: those that ship with the built-in plates, and a run's."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,44 +13,84 @@ from illusionlab.errors import IllusionError
 from illusionlab.exports import sharing, words
 from illusionlab.exports.card import Card
 from illusionlab.exports.exhibit import Exhibit
-from illusionlab.files import read_record
-from illusionlab.observers.protocol import identity_of
-from illusionlab.optimization.results import Result, Score
-from illusionlab.optimization.settings import Settings
-from illusionlab.optimization.space import Bounds, Space
-from illusionlab.optimization.start import find_distilled
-from illusionlab.scoring.evaluator import OBJECTIVES
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.extensions.registry import Registry
+from illusionlab.files import read_record, typed
+from illusionlab.observers.distilled import Distilled
+from illusionlab.optimization.records import SearchRecord
+from illusionlab.optimization.results import Result
+from illusionlab.optimization.settings import Bounds
+from illusionlab.optimization.space import Space
+from illusionlab.scoring.scores import Score
+from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.goal import Aim
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Free
 
 FOUND = Path(str(files("illusionlab.plates"))) / "found"
 
 
+@dataclass(frozen=True)
+class _Shipped:
+    """A file in plates/found, beside its `settings`."""
+
+    command: str
+    notes: tuple[str, ...]
+    strong: Score
+    weak: Score
+
+
 def exhibit_of(
-    plate: Plate, cards: list[Card], settings: Mapping[str, Any], **more: Any
+    plate: Plate,
+    cards: Sequence[Card],
+    record: SearchRecord | None = None,
+    aim: Aim | None = None,
+    **more: Any,
 ) -> Exhibit:
     """With a playground, if the cards' observer has a distilled twin that fits the plate."""
+    aim, settings = aim or plate.goal.aim, sharing.shareable(record.to_json()) if record else {}
+    return Exhibit(
+        plate,
+        [replace(card, provenance=settings) for card in cards],
+        aim,
+        settings=settings,
+        distilled=_stand_in(plate, record),
+        objective_options=_usual_objective(
+            aim, record.setup.settings.criteria if record else Criteria()
+        ),
+        **more,
+    )
+
+
+def _stand_in(plate: Plate, record: SearchRecord | None) -> Distilled | None:
+    named: list[str] = []
+    if record:
+        settings = record.setup.settings
+        named = [settings.viewing.observer.partition(":")[2], settings.strategy.start]
+    own = next((Path(name) for name in named if name.lower().endswith(".npz")), None)
     try:
-        identity = identity_of(settings) if settings else None
-        distilled = find_distilled(_distilled_file(settings), plate, identity)
+        distilled = Distilled.load(own or DEFAULTS.stand_in)
     except IllusionError:  # A run outlives the file that it started from.
-        distilled = None
-    settings = sharing.shareable(settings)
-    cards = [replace(card, provenance=settings) for card in cards]
-    more.setdefault("aim", plate.goal.aim)
-    return Exhibit(plate, cards, settings=settings, distilled=distilled, **more)
+        return None
+    same = own or not record or record.setup.model == distilled.identity.model
+    return distilled if same and distilled.fits(plate) else None
 
 
-def _distilled_file(settings: Mapping[str, Any]) -> str:
-    names = settings.get("observer", "").removeprefix("distilled:"), settings.get("start", "")
-    return next((name for name in names if name.lower().endswith(".npz")), "auto")
+def _usual_objective(aim: Aim, criteria: Criteria) -> dict[str, float] | None:
+    """All of its options, if the objective is the one that this aim calls for."""
+    if criteria.objective not in (None, usual := DEFAULTS.objectives[aim]):
+        return None
+    return (
+        Registry().find("objective", usual).with_options(criteria.objective_options).all_options()
+    )
 
 
 def of_result(result: Result) -> Exhibit:
+    plate, record = result.plate, result.record
     cards = [
         Card(
-            result.plate,
+            plate,
             score.colors,
             score,
             f"Palette {rank}" if result.found else "The closest try",
@@ -59,19 +99,14 @@ def of_result(result: Result) -> Exhibit:
         )
         for rank, score in enumerate(result.palettes, start=1)
     ]
-    objective = result.settings.get("objective")
+    objective = record.setup.settings.criteria.objective
     goal = words.goal(
-        result.plate, result.aim, None if objective in OBJECTIVES.values() else objective
+        plate, result.aim, None if objective in DEFAULTS.objectives.values() else objective
     )
-    options = dict.fromkeys(["plate_options", "fix", "choose", "tolerance"]) | asdict(Settings())
+    asked = f"{goal} {words.givens(plate)}".strip()
+    command = sharing.command(record)
     return exhibit_of(
-        result.plate,
-        cards,
-        result.settings,
-        notes=result.notes,
-        aim=result.aim,
-        asked=f"{goal} {words.givens(result.plate)}".strip(),
-        command=sharing.command(result.settings, options),
+        plate, cards, record, result.aim, notes=result.notes, asked=asked, command=command
     )
 
 
@@ -79,23 +114,24 @@ def shipped(plate: Plate) -> Exhibit | None:
     """The palettes that were found for a built-in plate. They keep their scores on it alone."""
     if not (path := next((p for p in FOUND.glob("*.json") if p.stem == plate.name), None)):
         return None
-    found = read_record(path)
-    strong, weak = Score.from_json(found["strong"]), Score.from_json(found["weak"])
-    if not snapshot.alike(plate, snapshot.to_json(load_plate(plate.name))):
-        free = {n: c for n, c in strong.colors.items() if isinstance(plate.slots.get(n), Free)}
+    data = read_record(path)
+    found, record = typed(_Shipped, data), SearchRecord.from_json(data["settings"])
+    if not snapshot.alike(plate, load_plate(plate.name)):
+        colors = found.strong.colors
+        free = {name: colors[name] for name in colors if isinstance(plate.slots.get(name), Free)}
         try:
             card = replace(Card.of(plate, free), caption="The built-in plate's colors")
         except IllusionError:
             return None
-        return exhibit_of(plate, [card], {}, notes=["They were not searched for this plate."])
+        return exhibit_of(plate, [card], notes=["They were not searched for this plate."])
     captions = ("Steadiest", "Less steady") if plate.goal.aim == "steady" else ("Strong", "Weak")
     return exhibit_of(
         plate,
-        [Card(plate, strong.colors, strong, captions[0], best=True)],
-        found["settings"],
-        foil=Card(plate, weak.colors, weak, captions[1], found["settings"]),
-        notes=found["notes"],
-        command=found["command"],
+        [Card(plate, found.strong.colors, found.strong, captions[0], best=True)],
+        record,
+        foil=Card(plate, found.weak.colors, found.weak, captions[1], data["settings"]),
+        notes=found.notes,
+        command=found.command,
     )
 
 
@@ -103,10 +139,8 @@ def unsearched(plate: Plate) -> Exhibit:
     if plate.searched:
         space = Space(plate, Bounds())
         colors = space.decode(np.random.default_rng(1).random((1, space.dimensions))).hexes()
-        return exhibit_of(
-            plate, [Card(plate, colors, caption="Arbitrary colors, not searched")], {}
-        )
-    return exhibit_of(plate, [replace(Card.of(plate, {}), caption="As written")], {})
+        return exhibit_of(plate, [Card(plate, colors, caption="Arbitrary colors, not searched")])
+    return exhibit_of(plate, [replace(Card.of(plate, {}), caption="As written")])
 
 
 def picture(value: Plate | Result) -> bytes:

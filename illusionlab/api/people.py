@@ -1,43 +1,53 @@
 """`validate`, `calibrate` and `study`: observers measured against people."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from illusionlab.errors import IllusionError, unknown
+from illusionlab.api.defaults import CELLS
+from illusionlab.api.keywords import ViewingKeywords, command
+from illusionlab.api.request import Request
+from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.experiments.people import predict, report
 from illusionlab.experiments.people.datasets import Choices, Dataset, Matches, read_all
 from illusionlab.experiments.people.report import Agreement, Report
 from illusionlab.experiments.people.study import study_page
 from illusionlab.exports import plots
 from illusionlab.exports.seals import write_exports
-from illusionlab.files import PathLike, check_new, explaining_os_errors
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.files import PathLike, check_new
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
 from illusionlab.observers.calibration import Calibration
-from illusionlab.observers.protocol import Viewing
-from illusionlab.optimization.folder import read_result
-from illusionlab.optimization.settings import build
+from illusionlab.optimization.folder import RunFolder
+from illusionlab.optimization.records import Setup
+from illusionlab.optimization.settings import Bounds, Strategy, names_in
+from illusionlab.scoring.settings import Criteria
+from illusionlab.stimuli.stimulus import BASE_RESOLUTION
 
 _log = logging.getLogger(__name__)
-BASELINES = "center-surround", "surround", "none"
 _HELD_OUT = "each surround left out"
 
 
 def _open(
-    data: PathLike, cells: Sequence[int], settings: dict[str, Any]
-) -> tuple[CalibratedObserver, list[Dataset], list[str]]:
-    if not all(1 <= cell <= 16 for cell in cells):
-        raise IllusionError("a cell must be from 1 to 16 pixels")
-    viewing = build(Viewing, settings)
+    data: PathLike, cells: Sequence[int], settings: Mapping[str, Any]
+) -> tuple[CalibratedObserver, Setup, list[Dataset], list[str]]:
+    for cell in cells:
+        check_range("a cell's pixels", cell, 1, 16)
+    request = Request.of(settings, ViewingKeywords.__annotations__)
     # Read before the model loads, so that a mistake in the data shows at once.
-    datasets, notes = read_all(Path(data), cells, 32)
-    viewer = CalibratedObserver.open(viewing)
-    if viewer.profile.resolution != 32:
-        datasets, notes = read_all(Path(data), cells, viewer.profile.resolution)
-    return viewer, datasets, notes
+    datasets, notes = read_all(Path(data), cells, BASE_RESOLUTION)
+    observer = request.observer()()
+    if observer.profile.resolution != BASE_RESOLUTION:
+        datasets, notes = read_all(Path(data), cells, observer.profile.resolution)
+    return observer, Setup.of(request.settings, observer), datasets, notes
+
+
+def _recorded(setup: Setup) -> dict[str, Any]:
+    unused = names_in(Criteria, Bounds, Strategy)
+    return {name: value for name, value in setup.to_json().items() if name not in unused}
 
 
 def _agreement(data: Dataset, name: str, read: predict.Read, calibration: Calibration) -> Agreement:
@@ -59,16 +69,13 @@ def _held_out(
     return [report.of_shifts(data.name, f"{name}, {_HELD_OUT}", predicted, matcher.measured)]
 
 
-def _baselines(viewer: CalibratedObserver, data: Dataset) -> list[Agreement]:
-    rules = {
-        n: CalibratedObserver.open(Viewing(observer=n))
-        for n in BASELINES
-        if n != viewer.viewing.observer
-    }
+def _baselines(observer: CalibratedObserver, data: Dataset) -> list[Agreement]:
+    names = [name for name in DEFAULTS.simple_observers if name != observer.name]
+    rules = {name: Request.of({"observer": name}, ["observer"]).observer()() for name in names}
     return [_agreement(data, name, rule.read, rule.calibration) for name, rule in rules.items()]
 
 
-@explaining_os_errors()
+@command
 def validate(
     data: PathLike,
     *,
@@ -76,16 +83,29 @@ def validate(
     cells: Sequence[int] = (),
     force: bool = False,
     progress: Progress | None = None,
-    **settings: Any,
+    **settings: Unpack[ViewingKeywords],
 ) -> Report:
-    """Score an observer, beside the simple ones, against the people in a file or a folder."""
+    """Score an observer, beside the simple ones, against the people in a file or a folder.
+
+    Args:
+        data: Matches or choices, in a form that docs/agreement.md describes.
+        plot: A chart to write, of predicted against measured.
+        cells: The pixels a cell at which figures that come as grids are drawn.
+        force: Let the chart replace a file that is not an unedited export of ours.
+        progress: Called with the stimuli read and their number.
+        settings: Who looks, as for `search`.
+
+    >>> _ = Path("matches.csv").write_text("test,surround,gray,match\\n#808080,black,gray,#909090")
+    >>> validate("matches.csv", observer="surround").rows[0].directions
+    '1/1'
+    """
     if plot:
         plots.check_name(Path(plot), force)
-    viewer, datasets, notes = _open(data, cells or (2, 3, 4), settings)
+    observer, setup, datasets, notes = _open(data, cells or CELLS, settings)
     name, read, calibration = (
-        viewer.viewing.observer,
-        partial(viewer.read, progress=progress),
-        viewer.calibration,
+        observer.name,
+        partial(observer.read, progress=progress),
+        observer.calibration,
     )
     rows = []
     for dataset in datasets:
@@ -93,23 +113,23 @@ def validate(
             rows.append(_agreement(dataset, name, read, calibration))
         except IllusionError as error:
             # A distilled observer knows one geometry, and may still do the other sets.
-            if len(datasets) == 1 or not viewer.profile.estimate:
+            if len(datasets) == 1 or not observer.estimate:
                 raise
             notes.append(f"Passed over {dataset.name}: {error}")
             continue
         # The calibration may have been fitted to these very matches, which would flatter it.
         if isinstance(dataset, Matches) and dataset.hues is not None and name != "none":
             rows += _held_out(dataset, name, read, calibration, predict.free_numbers(calibration))
-        rows += _baselines(viewer, dataset)
+        rows += _baselines(observer, dataset)
     if not rows:
         raise IllusionError(notes[-1])
-    outcome = Report(tuple(rows), viewer.record, tuple(notes))
+    outcome = Report(tuple(rows), _recorded(setup), tuple(notes))
     if plot:
         plots.save(outcome.figure(), Path(plot), force)
     return outcome
 
 
-@explaining_os_errors()
+@command
 def calibrate(
     data: PathLike,
     out: PathLike,
@@ -117,22 +137,35 @@ def calibrate(
     fit: Sequence[str] = (),
     force: bool = False,
     progress: Progress | None = None,
-    **settings: Any,
+    **settings: Unpack[ViewingKeywords],
 ) -> Report:
-    """Fit the calibration to people's matches, and save it for `calibration=`."""
+    """Fit the calibration to people's matches, and save it for `calibration=`.
+
+    Args:
+        data: As for `validate`. It must hold matches.
+        out: The JSON file to write.
+        fit: Which of the calibration's numbers to fit.
+        force: Replace a file that is there.
+        progress, settings: As for `validate`.
+
+    >>> _ = Path("matches.csv").write_text("test,surround,gray,match\\n#808080,black,gray,#909090")
+    >>> report = calibrate("matches.csv", "mine.json", observer="surround")
+    >>> round(report.settings["calibrated"]["gain"], 1)
+    0.5
+    """
     check_new(Path(out), force)
     for name in fit:
         if name not in predict.RANGES:
             raise unknown("number", name, predict.RANGES)
-    viewer, datasets, notes = _open(data, (2,), settings)
+    observer, setup, datasets, notes = _open(data, CELLS[:1], settings)
     if not (matches := [dataset for dataset in datasets if isinstance(dataset, Matches)]):
         raise IllusionError(
             f"{data} has only choices, which do not say how large a shift is; give matches"
         )
     name, read, start = (
-        viewer.viewing.observer,
-        partial(viewer.read, progress=progress),
-        viewer.calibration,
+        observer.name,
+        partial(observer.read, progress=progress),
+        observer.calibration,
     )
     names = tuple(dict.fromkeys(fit)) or predict.free_numbers(start)
     matchers = [predict.matcher(dataset, read) for dataset in matches]
@@ -141,26 +174,35 @@ def calibrate(
     for dataset in matches:
         rows.append(_agreement(dataset, f"{name}, before", read, start))
         rows.append(_agreement(dataset, f"{name}, fitted", read, fitted))
-        rows += _held_out(dataset, name, read, start, names) + _baselines(viewer, dataset)
+        rows += _held_out(dataset, name, read, start, names) + _baselines(observer, dataset)
     if any(2 * row.right < row.directed for row in rows if row.observer == f"{name}, fitted"):
         raise IllusionError(
             f"{name} gets most directions in {data} wrong, which no calibration mends"
         )
-    viewer.save_calibration(
-        Path(out), fitted, {"data": [m.name for m in matches], "numbers": names}
-    )
+    observer.save_calibration(Path(out), fitted, [m.name for m in matches], names)
     numbers = ", ".join(f"{name} {getattr(fitted, name):g}" for name in names)
     notes.append(f"Wrote {out}, with {numbers}. Use it with --calibration.")
-    return Report(tuple(rows), viewer.record | {"calibrated": asdict(fitted)}, tuple(notes))
+    return Report(tuple(rows), _recorded(setup) | {"calibrated": asdict(fitted)}, tuple(notes))
 
 
-@explaining_os_errors()
+@command
 def study(run: PathLike, out: PathLike | None = None, *, force: bool = False) -> Path:
-    """Write a page that takes a person's matches for a run's palettes, and saves them as CSV."""
+    """Write a page that takes a person's matches for a run's palettes, and saves them as CSV.
+
+    Args:
+        run: A search's folder.
+        out: The page to write. By default study.html in that folder.
+        force: Replace a file that is not an unedited export of ours.
+
+    >>> from illusionlab import search
+    >>> _ = search("snake", observer="surround", budget=3, out="run")
+    >>> study("run").name
+    'study.html'
+    """
     path = Path(out or Path(run) / "study.html")
     if path.suffix.lower() not in (".html", ".htm"):
         raise IllusionError(f"end the name {path} in .html")
-    if not (result := read_result(Path(run))).found:
+    if not (result := RunFolder(Path(run)).read_result()).found:
         _log.warning("The study shows only the closest try. %s", result.notes[0])
     write_exports({path: study_page(result)}, force)
     return path

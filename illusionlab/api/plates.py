@@ -1,24 +1,28 @@
 """From what a user names to a plate, and the commands that concern plates as files."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import os.path
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from importlib.resources import files
 from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from illusionlab.api.keywords import Choices, command
 from illusionlab.color import parse_color
 from illusionlab.errors import IllusionError
-from illusionlab.extensions.registry import KINDS, Entry, Registry
-from illusionlab.files import PathLike, check_new, explaining_os_errors, write_whole
+from illusionlab.extensions.entry import KINDS, Entry
+from illusionlab.extensions.objects import entry_for
+from illusionlab.extensions.registry import Registry
+from illusionlab.files import PathLike, check_new, write_whole
+from illusionlab.optimization.records import PlateChanges
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed
 
-PlateLike: TypeAlias = Plate | PathLike
-"""A plate, a registered name, or the path of a plate file."""
-Choices: TypeAlias = Mapping[str, PathLike | Sequence[str]]
+PlateLike: TypeAlias = Plate | PathLike | Callable[..., Plate]
+"""A plate, a function that makes one, a registered name, or the path of a plate file."""
 
 
 def is_file_name(plate: PathLike) -> bool:
@@ -26,7 +30,7 @@ def is_file_name(plate: PathLike) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") or len(path.parts) > 1
 
 
-@explaining_os_errors()
+@command
 def load_plate(
     plate: PlateLike,
     *,
@@ -35,10 +39,24 @@ def load_plate(
     choose: Choices | None = None,
     tolerance: float | None = None,
 ) -> Plate:
-    """A plate, with slots fixed to a color or chosen from a list or a swatch file."""
+    """A plate, with slots fixed to a color or chosen from a list or a swatch file.
+
+    Args:
+        plate: A registered name, a plate file, a Plate, or a function that makes one.
+        plate_options: The options of its generator.
+        fix: A CSS color for each slot that is not to be searched.
+        choose: For each slot to be chosen from a list, the colors or a swatch file.
+        tolerance: The largest drift that is a match, or steady, in the search's metric.
+
+    >>> plate = load_plate("simultaneous-contrast", fix={"patch": "tan"})
+    >>> plate.targets, [*plate.searched]
+    (('left', 'right'), ['left', 'right'])
+    """
     if isinstance(plate, Plate):
         if plate_options:
             raise IllusionError("plate options need a generator's name, not a finished plate")
+    elif callable(plate):
+        plate = entry_for("plate", plate, Registry()).with_options(plate_options or {}).plate()
     else:
         plate = _make(str(plate), plate_options or {}, Registry(), (), None)
     slots = dict(plate.slots)
@@ -62,30 +80,24 @@ def load_plate(
     )
 
 
-@dataclass(frozen=True)
-class PlateSource:
-    """How a run changes the plates that it is given: the keywords of `load_plate`."""
+def take_changes(keywords: dict[str, Any]) -> PlateChanges:
+    """Takes the keywords of `load_plate` out of a run's."""
+    return PlateChanges(**{name: keywords.pop(name, None) for name in vars(PlateChanges())})
 
-    changes: dict[str, Any]
 
-    @classmethod
-    def take_from(cls, keywords: dict[str, Any]) -> "PlateSource":
-        taken = {n: keywords.pop(n, None) for n in ("plate_options", "fix", "choose", "tolerance")}
-        return cls({name: value for name, value in taken.items() if value not in (None, {})})
+def name_of(given: PlateLike, loaded: Plate) -> str:
+    """As a run records it."""
+    return str(given) if isinstance(given, str | OsPathLike) else loaded.name
 
-    @staticmethod
-    def name(plate: PlateLike) -> str:
-        return plate.name if isinstance(plate, Plate) else str(plate)
 
-    def load(self, plate: PlateLike) -> Plate:
-        return load_plate(plate, **self.changes)
-
-    def check(self, given: PlateLike | None, name: str, saved: Mapping[str, Any]) -> None:
-        """A run has its own copy of its plate, but an edit to the file must not pass unnoticed."""
-        plate = given or (name if Path(name).is_file() else None)
-        if plate and not snapshot.alike(self.load(plate), saved):
+def check_unedited(given: PlateLike | None, name: str, changes: PlateChanges, saved: Plate) -> None:
+    """A run has its own copy of its plate, but an edit to the file must not pass unnoticed."""
+    if plate := given or (name if Path(name).is_file() else None):
+        loaded = load_plate(plate, **changes.keywords())
+        if not snapshot.alike(loaded, saved):
+            name = name_of(plate, loaded)
             raise IllusionError(
-                f"cannot resume with changed settings: plate {self.name(plate)} is not the run's"
+                f"cannot resume with changed settings: plate {name} is not the run's"
             )
 
 
@@ -105,12 +117,11 @@ def _make(
         and name not in registry.entries["plate"]
         and (is_file_name(name) or Path(name).is_file())
     ):
-        path = Path(name).expanduser()
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises on ~nobody)
     elif isinstance((entry := registry.find("plate", name)).factory, Path):
         path = entry.factory
     else:
-        made: Plate = entry.make(options=options, folder=folder)
-        return made
+        return entry.with_options(options).plate(folder)
     if options:
         raise IllusionError(f"{name} is a plate file, and takes no options")
     from illusionlab.inputs.plate_file import read_plate
@@ -120,9 +131,13 @@ def _make(
     )
 
 
-@explaining_os_errors()
+@command
 def new(out: PathLike, *, force: bool = False) -> Path:
-    """Write a commented starter plate."""
+    """Write a commented starter plate to `out`. Only `force` replaces a file.
+
+    >>> new("mine").name
+    'mine.yaml'
+    """
     path = Path(out) if Path(out).suffix.lower() in (".yaml", ".yml") else Path(f"{out}.yaml")
     check_new(path, force)
     write_whole(path, (files("illusionlab.inputs") / "starter.yaml").read_bytes())
@@ -130,14 +145,22 @@ def new(out: PathLike, *, force: bool = False) -> Path:
 
 
 def schema() -> dict[str, Any]:
-    """The JSON Schema of plate files."""
+    """The JSON Schema of plate files.
+
+    >>> "shapes" in schema()["properties"]
+    True
+    """
     from illusionlab.inputs.schema import json_schema
 
     return json_schema()
 
 
 def list_all() -> dict[str, list[Any]]:
-    """Each kind's names with their packages and descriptions, and any `problems` with plugins."""
+    """Each kind's names with their packages and descriptions, and any `problems` with plugins.
+
+    >>> list_all()["objectives"][0]["name"]
+    'maximize-drift'
+    """
     registry = Registry()
     listing: dict[str, list[Any]] = {
         f"{kind}s": [

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from illusionlab.api import exhibits
+from illusionlab.api.defaults import GALLERY, PAPER, RANK, VIEW
+from illusionlab.api.keywords import command
 from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import png, swatches
@@ -18,39 +20,62 @@ from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.sharing import shareable
 from illusionlab.exports.svg import svg
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import PathLike, encode_record, explaining_os_errors
-from illusionlab.optimization.folder import RUN, read_result
-from illusionlab.optimization.results import FORMAT, Result
+from illusionlab.files import FORMAT, PathLike, encode_record
+from illusionlab.optimization.folder import RUN, RunFolder
+from illusionlab.optimization.results import Result
 from illusionlab.stimuli.palettes import Palette
 
 _log = logging.getLogger(__name__)
 SUFFIXES = ".png", ".svg", ".pdf", ".html", ".gif", ".css", ".gpl", ".ase"
+_USED_BY = {
+    "width": (".png", ".gif"),
+    "height": (".png", ".gif"),
+    "view": (".png", ".svg"),
+    "paper": (".pdf",),
+}
 
 
 def _as_result(source: PlateLike | Result) -> Result | None:
     if isinstance(source, str | Path) and (Path(source) / RUN).is_file():
-        return read_result(Path(source))
+        return RunFolder(Path(source)).read_result()
     return source if isinstance(source, Result) else None
 
 
-@explaining_os_errors()
+@command
 def render(
     plate: PlateLike | Result,
     colors: Palette | None = None,
     out: PathLike | None = None,
     *,
     plate_options: Mapping[str, Any] | None = None,
-    rank: int = 1,
-    view: View = "plate",
+    rank: int = RANK,
+    view: View = VIEW,
     width: int | None = None,
     height: int | None = None,
     masks: bool = False,
-    paper: str = "a4",
+    paper: str = PAPER,
     force: bool = False,
 ) -> Card:
     """Draw a plate in these colors, or in a found palette: a run's, or one that ships with it.
 
-    The suffix of `out` picks the format. The card that is returned shows itself in a notebook.
+    Args:
+        plate: As `search` takes it, or a run: its folder or its Result.
+        colors: A CSS color for each slot. With a run, only for those to change.
+        out: The file to write, whose suffix picks the format. Without one, nothing is written.
+        plate_options: The options of the plate's generator.
+        rank: Which of the found palettes, from 1.
+        view: For a PNG or SVG: plate, revealed, scene or scene-revealed.
+        width, height: In pixels, for a PNG or GIF.
+        masks: With a PNG, also write its target mask and a record.
+        paper: For a PDF: a4 or letter.
+        force: Replace a file that is not an unedited export of ours.
+
+    Returns:
+        The plate in its colors, which shows itself in a notebook.
+
+    >>> colors = {"patch": "gray", "left": "navy", "right": "gold"}
+    >>> render("simultaneous-contrast", colors, "plate.svg").shown
+    {'left': '#808080', 'right': '#808080'}
     """
     exhibit = _exhibit(plate, colors or {}, plate_options)
     if not 1 <= rank <= len(exhibit.cards):
@@ -67,6 +92,15 @@ def render(
     path = Path(out)
     if masks and path.suffix.lower() != ".png":
         raise IllusionError("masks go with a .png")
+    asked = {
+        "width": width,
+        "height": height,
+        "view": view != VIEW,
+        "paper": paper.lower() != PAPER,
+    }
+    for name, suffixes in _USED_BY.items():
+        if asked[name] and path.suffix.lower() not in suffixes:
+            _log.warning("--%s changes only %s files.", name, " and ".join(suffixes))
     check_destination(path, force)
     files: dict[Path, str | bytes] = {}
     match path.suffix.lower():
@@ -105,7 +139,7 @@ def _exhibit(
         plate = load_plate(source, plate_options=options)
     if not colors and (found := exhibits.shipped(plate)):
         return found
-    return exhibits.exhibit_of(plate, [Card.of(plate, colors)], {})
+    return exhibits.exhibit_of(plate, [Card.of(plate, colors)])
 
 
 def _png_files(
@@ -146,15 +180,25 @@ def _worksheet(cards: Sequence[Card], paper: str) -> bytes:
     return worksheet(cards, paper)
 
 
-@explaining_os_errors()
+@command
 def gallery(
     plates: Sequence[PlateLike | Result] = (),
-    out: PathLike = "gallery.html",
+    out: PathLike = GALLERY,
     *,
-    paper: str = "a4",
+    paper: str = PAPER,
     force: bool = False,
 ) -> Path:
-    """One page (.html) or a worksheet (.pdf) of these plates and runs, or of every plate."""
+    """One page (.html) or a worksheet (.pdf) of these plates and runs, or of every plate.
+
+    Args:
+        plates: Each as `render` takes it.
+        out: The file to write.
+        paper: For a PDF: a4 or letter.
+        force: Replace a file that is not an unedited export of ours.
+
+    >>> gallery(["snake", "bezold"], "two.html").name
+    'two.html'
+    """
     path = Path(out)
     if path.suffix.lower() not in (".html", ".pdf"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")

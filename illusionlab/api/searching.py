@@ -1,188 +1,163 @@
 """`search`: run or resume one search, and keep it in a folder."""
 
-import logging
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike as OsPathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, Unpack
 
 from illusionlab.api import exhibits
-from illusionlab.api.plates import PlateLike, PlateSource
+from illusionlab.api.keywords import SearchKeywords, command
+from illusionlab.api.plates import PlateLike, check_unedited, load_plate, name_of, take_changes
+from illusionlab.api.request import Request, recipe_of
 from illusionlab.errors import IllusionError
 from illusionlab.exports.pages import exhibition
 from illusionlab.exports.png import png
 from illusionlab.exports.seals import renew_exports
-from illusionlab.extensions.registry import Registry
-from illusionlab.files import PathLike, explaining_os_errors, write_record
-from illusionlab.optimization import folder, notes
-from illusionlab.optimization.finalists import finalists
-from illusionlab.optimization.journal import Journal
+from illusionlab.files import PathLike
+from illusionlab.optimization.conclusion import conclude
+from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.loop import Search
-from illusionlab.optimization.results import NOTICEABLE, Result, Trial
-from illusionlab.optimization.settings import (
-    RECIPES,
-    Settings,
-    build,
+from illusionlab.optimization.records import (
+    Origin,
+    PlateChanges,
+    SearchRecord,
+    as_json,
     refuse_changes,
-    refuse_lower,
-    resumed,
 )
-from illusionlab.optimization.space.limits import default_bounds
-from illusionlab.optimization.verdict import Standard
-from illusionlab.scoring.evaluator import versions
-from illusionlab.stimuli import snapshot
-from illusionlab.stimuli.plate import Plate
+from illusionlab.optimization.results import Result
+from illusionlab.optimization.trials import Trial
+from illusionlab.stimuli.slots import Free
 
-_log = logging.getLogger(__name__)
-Progress = Callable[[Sequence[Trial], int], None]
+SearchProgress: TypeAlias = Callable[[Sequence[Trial], int], None]
 """Called with the trials so far and the number planned, before the first and after each."""
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C in a search, with the best that it had found."""
+    """Ctrl-C in a search. Its `result` is the best that had been found."""
 
     def __init__(self, result: Result) -> None:
         self.result = result
 
 
-@explaining_os_errors()
+@command
 def search(
     plate: PlateLike | None = None,
     *,
     out: PathLike | None = None,
     resume: PathLike | None = None,
-    progress: Progress | None = None,
-    **settings: Any,
+    progress: SearchProgress | None = None,
+    **settings: Unpack[SearchKeywords],
 ) -> Result:
-    """Search for palettes.
+    """Search for the palettes that meet a plate's goal best.
 
-    `settings` are the command's options, and the keywords of `load_plate`. See docs/commands.md.
+    Args:
+        plate: A registered name, a plate file, a Plate, or a function that makes one.
+        out: A new or empty folder to keep the run in. Without one, nothing is written.
+        resume: A run's folder, to continue it. Only `budget` may differ from its settings.
+        progress: Called with the trials so far and the number planned.
+        settings: The command's options; see docs/commands.md. `budget` counts palettes,
+            `min_lightness` and `max_chroma` are in CIELAB, and `gap` in CIEDE2000. `observer`,
+            `objective` and `optimizer` each take a name, an object or a factory.
+
+    Returns:
+        The palettes, best first, with whether they meet the goal.
+
+    >>> result = search("simultaneous-contrast", observer="surround", fix={"patch": "tan"})
+    >>> result.found, result.best.colors["patch"]
+    (True, '#d2b48c')
     """
-    source, path = PlateSource.take_from(settings), folder.choose(out, resume)
-    if resume is not None:
-        return _resume(Path(resume), plate, source, settings, progress)
+    keywords: dict[str, Any] = dict(settings)
+    changes = take_changes(keywords)
+    request = Request.of(keywords, SearchKeywords.__annotations__)
+    folder = RunFolder.choose(out, resume)
+    if folder.resumed:
+        folder.read_search()  # Before the lock, which would make a folder that is not there.
+        with folder.claimed():
+            return _run(*_resume(folder, plate, changes, request), folder, progress)
     if plate is None:
         raise IllusionError("name a plate, or a run to resume")
-    loaded = source.load(plate)
-    built = build(Settings, settings)
-    given = {name for name, value in settings.items() if value is not None}
-    given |= RECIPES.get(built.recipe or "", {}).keys()
-    bounds = {name: v for name, v in asdict(default_bounds(loaded)).items() if name not in given}
-    engine = Search(loaded, replace(built, **bounds), Registry())
-    record = {
-        "plate": source.name(plate),
-        **source.changes,
-        **engine.record,
-        "automatic": sorted(asdict(built).keys() - given),
-        **({"objects": ["plate"]} if isinstance(plate, Plate) else {}),
-        "versions": versions(),
-    }
-    if path is None:
-        return _run(engine, record, None, progress)
-    with folder.claimed(path, fresh=True):
-        run = {"command": "search", "settings": record, "plate": snapshot.to_json(loaded)}
-        write_record(path / folder.RUN, run)
-        return _run(engine, record, Journal(path / folder.TRIALS), progress)
+    begun = _begin(plate, changes, request)
+    with folder.claimed():
+        return _run(*begun, folder, progress)
+
+
+def _begin(
+    plate: PlateLike, changes: PlateChanges, request: Request
+) -> tuple[Search, SearchRecord]:
+    loaded = load_plate(plate, **changes.keywords())
+    if not any(isinstance(slot, Free) for slot in loaded.slots.values()):
+        for name in request.given.keys() & {"min_lightness", "max_chroma"}:
+            raise IllusionError(f"{name} bounds free colors, and this plate has none; leave it out")
+    opened = Search(request.around([loaded]).plan(loaded))
+    if changes.tolerance is not None and opened.objective.aim == "differ":
+        raise IllusionError("tolerance is for a match or a steady color; leave it out")
+    objects = [*request.objects, *([] if isinstance(plate, str | OsPathLike) else ["plate"])]
+    return opened, SearchRecord(
+        plate=name_of(plate, loaded),
+        changes=PlateChanges(**as_json(changes.keywords())),
+        setup=opened.setup,
+        opening=opened.opening,
+        origin=Origin(automatic=tuple(request.automatic), objects=tuple(objects)),
+    )
 
 
 def _resume(
-    path: Path,
-    plate: PlateLike | None,
-    source: PlateSource,
-    given: Mapping[str, Any],
-    progress: Progress | None,
-) -> Result:
-    run = folder.read_run(path, "search")
-    with folder.claimed(path, fresh=False):
-        saved = run["settings"]
-        refuse_changes(saved, source.changes)
-        settings = resumed(saved, given)
-        PlateSource.take_from(dict(saved)).check(plate, saved["plate"], run["plate"])
-        engine = Search(
-            snapshot.from_json(run["plate"]),
-            settings,
-            Registry(),
-            saved["first_budget"],
-            saved["capacity"],
-        )
-        journal = Journal(path / folder.TRIALS)
-        refuse_lower(settings, len(journal.entries))
-        record = saved | {"budget": engine.budget}
-        # A later release may record more than the one that began the run.
-        refuse_changes(record, {n: v for n, v in engine.record.items() if n in record})
-        if versions() != saved["versions"]:
-            record["resumed_with"] = versions()
-        write_record(path / folder.RUN, run | {"settings": record})
-        return _run(engine, record, journal, progress)
+    folder: RunFolder, given: PlateLike | None, changes: PlateChanges, request: Request
+) -> tuple[Search, SearchRecord]:
+    plate, saved = folder.read_search()
+    refuse_changes(saved.changes.keywords(), changes.keywords())
+    request = request.resuming(saved.setup, saved.origin)
+    check_unedited(given, saved.plate, saved.changes, plate)
+    told = saved.opening
+    opened = Search(
+        replace(request.plan(plate), first_budget=told.first_budget, capacity=told.capacity)
+    )
+    setup = saved.setup.resumed_as(opened.setup, len(folder.trials(plate).entries))
+    refuse_changes(vars(told), vars(opened.opening))
+    return opened, replace(saved, setup=setup, origin=saved.origin.resumed())
 
 
 def _run(
-    engine: Search, record: Mapping[str, Any], journal: Journal | None, progress: Progress | None
+    opened: Search, record: SearchRecord, folder: RunFolder, progress: SearchProgress | None
 ) -> Result:
-    path = journal.path.parent if journal else None
-    trials = folder.read_trials(journal) if journal else []
-    report = progress or (lambda trials, planned: None)
+    plate = opened.space.plate
+    folder.write_search(plate, record)
+    journal = folder.trials(plate)
+    trials, report = [*journal.entries], progress or (lambda trials, planned: None)
+
+    def finish(interrupted: bool) -> Result:
+        recipe = recipe_of(record.setup.settings.criteria.recipe)
+        result = conclude(opened, record, trials, folder, recipe, interrupted)
+        if folder.path:
+            _write_pages(result, folder.path)
+        return result
+
     try:
-        report(trials, engine.length)
-        for trial in engine.trials(tuple(trials)):
-            if journal:
-                journal.append(trial.to_json())
+        report(trials, opened.length)
+        for trial in opened.trials(journal.entries):
+            journal.append(trial.to_json())
             trials.append(trial)
-            report(trials, engine.length)
-        return _conclude(engine, record, trials, path, interrupted=False)
+            report(trials, opened.length)
+        return finish(interrupted=False)
     except KeyboardInterrupt:
         if not any(trial.score for trial in trials):
             raise
-        raise Interrupted(_conclude(engine, record, trials, path, interrupted=True)) from None
+        raise Interrupted(finish(interrupted=True)) from None
 
 
-def _conclude(
-    engine: Search,
-    record: Mapping[str, Any],
-    trials: Sequence[Trial],
-    path: Path | None,
-    interrupted: bool,
-) -> Result:
-    plate, objective, settings = (
-        engine.evaluator.plate,
-        engine.evaluator.judge.objective,
-        engine.settings,
-    )
-    units = getattr(objective, "in_drift_units", False)
-    standard = Standard(plate, objective.aim, settings.metric, settings.either_way, units, trials)
-    best = finalists(
-        engine, standard, Journal(path / folder.FINALISTS) if path else None, interrupted
-    )
-    if errors := [trial.error for trial in trials if trial.error]:
-        _log.warning("The first trial to fail: %s", errors[0])
-    if not best:
-        raise IllusionError(f"every trial failed: {errors[0] if errors else 'at full steps'}")
-    objection = standard.objection(best[0])
-    said = [objection] if objection else []
-    drifting = objective.aim == "steady" and best[0].drift >= NOTICEABLE
-    if (objection or drifting) and not standard.leans_against:
-        said += notes.on_bounds(engine, best[0], record.get("automatic", ()))
-    said += notes.on_method(engine, best[0], not objection)
-    said += notes.on_course(engine, trials, interrupted)
-    result = Result(
-        plate,
-        objective.aim,
-        record,
-        tuple(best),
-        not objection,
-        tuple(said),
-        interrupted,
-        tuple(trials),
-    )
-    if path:
-        exhibit = exhibits.of_result(result)
-        write_record(path / folder.RESULT, result.to_json())
-        picture, page = png(exhibit.cards[0].showpiece()[0]), exhibition(plate.name, [exhibit])
-        renew_exports({path / "best.png": picture, path / "index.html": page})
-    return result
+def _write_pages(result: Result, folder: Path) -> None:
+    exhibit = exhibits.of_result(result)
+    picture, page = png(exhibit.cards[0].showpiece()[0]), exhibition(result.plate.name, [exhibit])
+    renew_exports({folder / "best.png": picture, folder / "index.html": page})
 
 
-@explaining_os_errors()
+@command
 def load(run: PathLike) -> Result:
-    """A finished or interrupted search, from its folder."""
-    return folder.read_result(Path(run))
+    """A finished or interrupted search, from its folder `run`.
+
+    >>> result = search("snake", observer="surround", budget=3, out="run")
+    >>> load("run") == result
+    True
+    """
+    return RunFolder(Path(run)).read_result()

@@ -6,8 +6,11 @@ from typing import Any
 import click
 
 import illusionlab
+from illusionlab.api import defaults
 from illusionlab.cli import options
+from illusionlab.cli.options import given, stating
 from illusionlab.cli.terminal import print_json, print_table, say
+from illusionlab.exports.defaults import DEFAULT_HEIGHT
 
 
 @click.command()
@@ -17,32 +20,31 @@ from illusionlab.cli.terminal import print_json, print_table, say
     "--out", required=True, metavar="FILE", help=".png .svg .pdf .html .gif .css .gpl .ase"
 )
 @options.plate_options
-@click.option("--rank", type=int, default=1, help="Which of the found palettes.  [1]")
+@click.option("--rank", type=int, help=stating(defaults.RANK, "Which of the found palettes."))
 @click.option(
     "--view",
     type=options.choice("plate", "revealed", "scene", "scene-revealed"),
-    default="plate",
-    help="For a PNG or SVG.  [plate]",
+    help=stating(defaults.VIEW, "For a PNG or SVG."),
 )
 @click.option("--width", type=int, help="In pixels, for a PNG or GIF.")
-@click.option("--height", type=int, help="Likewise.  [576]")
+@click.option("--height", type=int, help=stating(DEFAULT_HEIGHT, "Likewise."))
 @click.option("--masks", is_flag=True, help="With a PNG, also write its target mask and a record.")
 @options.paper
 @options.force
 def render(**arguments: Any) -> None:
     """Draw a plate. With no colors, it takes a found palette."""
-    illusionlab.render(**arguments)
+    illusionlab.render(**given(arguments))
     say(f"Wrote {arguments['out']}")
 
 
 @click.command()
 @click.argument("plates", nargs=-1, metavar="[PLATE_OR_RUN]...")
-@click.option("--out", default="gallery.html", metavar="FILE", help=".html or .pdf  [gallery.html]")
+@click.option("--out", metavar="FILE", help=stating(defaults.GALLERY, ".html or .pdf"))
 @options.paper
 @options.force
 def gallery(**arguments: Any) -> None:
     """Build one page, or a worksheet, of many plates."""
-    say(f"Open {illusionlab.gallery(**arguments)}")
+    say(f"Open {illusionlab.gallery(**given(arguments))}")
 
 
 @click.command("list")

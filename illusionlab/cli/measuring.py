@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import illusionlab
+from illusionlab.api import defaults
 from illusionlab.cli import options
+from illusionlab.cli.options import given, stating
 from illusionlab.cli.terminal import headline, print_json, print_table, progress_bar, say, swatches
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 def score(as_json: bool, **arguments: Any) -> None:
     """Measure how far the targets drift in given colors, or in an image."""
     from illusionlab.exports.words import explain
-    from illusionlab.optimization.results import Failure
+    from illusionlab.scoring.scores import Failure
 
     with progress_bar("Scoring") as update:
         scored: Any = illusionlab.score(progress=update, **arguments)
@@ -52,18 +54,19 @@ def score(as_json: bool, **arguments: Any) -> None:
 @click.command()
 @click.argument("plate")
 @options.colors
-@click.option("--out", default="drift-map.png", metavar="FILE", help="[drift-map.png]")
+@click.option("--out", default="drift-map.png", metavar="FILE", show_default=True)
 @click.option("--slot", help="The ground to vary.  [the first that is left open]")
 @click.option(
-    "--chroma", type=float, default=40, help="Of that ground, as far as sRGB allows.  [40]"
+    "--chroma", type=float, help=stating(defaults.CHROMA, "Of that ground, as far as sRGB allows.")
 )
 @options.plate_options
+@options.metric
 @options.viewing
 @options.force
 def explain(colors: dict[str, str] | None, **arguments: Any) -> None:
     """Map drift over a ground's hue and lightness, for a given patch."""
     with progress_bar("Mapping") as update:
-        found = illusionlab.explain(colors=colors or {}, progress=update, **arguments)
+        found = illusionlab.explain(colors=colors or {}, progress=update, **given(arguments))
     click.echo("\n".join(found.sentences))
     say(f"Wrote {arguments['out']}")
 
@@ -92,7 +95,11 @@ def _print_report(report: "Report", as_json: bool) -> None:
 @click.argument("data")
 @click.option("--plot", metavar="FILE", help="Plot predicted against measured.")
 @click.option(
-    "--cell", "cells", type=int, multiple=True, help="Pixels a cell, for grids.  [2, 3 and 4]"
+    "--cell",
+    "cells",
+    type=int,
+    multiple=True,
+    help=stating(", ".join(map(str, defaults.CELLS)), "Pixels a cell, for grids."),
 )
 @options.viewing
 @options.as_json
@@ -106,7 +113,7 @@ def validate(as_json: bool, **arguments: Any) -> None:
 
 @click.command()
 @click.argument("data")
-@click.option("--out", default="calibration.json", metavar="FILE", help="[calibration.json]")
+@click.option("--out", default="calibration.json", metavar="FILE", show_default=True)
 @click.option(
     "--fit",
     multiple=True,

@@ -1,12 +1,18 @@
 """Options that several commands share. One that is not given reaches the API as None."""
 
 import logging
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, get_args
 
 import click
 
+from illusionlab.api.defaults import PAPER
 from illusionlab.errors import IllusionError
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.observers.settings import DEPTH, READOUT, STEPS, Precision, Readout
+from illusionlab.optimization.settings import BUDGET, GENERATIONS, WIDE_BATCH, Bounds, Strategy
+from illusionlab.scoring.settings import Criteria, Metric
+from illusionlab.stimuli.goal import Goal
 
 Decorator = Callable[[Any], Any]
 DEBUG = "illusionlab.debug"
@@ -57,31 +63,49 @@ debug = click.option(
     callback=_start_debugging,
     help="Show the traceback of any failure.",
 )
+
+
+def stating(default: object, help: str = "") -> str:
+    """Help that ends in a default. The option itself has none, so that the API's serves."""
+    return (
+        f"{help}  [{default:g}]".strip()
+        if isinstance(default, float)
+        else f"{help}  [{default}]".strip()
+    )
+
+
+def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
 colors = click.argument("colors", nargs=-1, metavar="[SLOT=COLOR]...", callback=pairs)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force = click.option("--force", is_flag=True, help="Replace a file that is in the way.")
-paper = click.option("--paper", type=choice("a4", "letter"), default="a4", help="For a PDF.  [a4]")
+paper = click.option("--paper", type=choice("a4", "letter"), help=stating(PAPER, "For a PDF."))
 plate_options = assignments("--with", "plate_options", "An option of the plate's generator.")
+metric = click.option("--metric", type=choice(*get_args(Metric)), help=stating(Criteria.metric))
+seed = click.option("--seed", type=int, help=stating(Strategy.seed))
 
 viewing = group(
     click.option(
-        "--observer", metavar="NAME", help="Who looks: a name, or a distilled file.  [diffusion]"
+        "--observer",
+        metavar="NAME",
+        help=stating(DEFAULTS.observer, "Who looks: a name, or a distilled file."),
     ),
     assignments("--observer-option", "observer_options", "An option of the observer."),
     click.option("--model", metavar="ID_OR_DIR", help="A hub id, sd15, or a diffusers folder."),
     click.option("--prompt", help="For Stable Diffusion.  [empty]"),
     click.option("--device", metavar="NAME", help="cpu, cuda, cuda:N or mps.  [the best present]"),
     click.option(
-        "--precision", type=choice("fp32", "fp16", "bf16"), help="[fp16 on CUDA, else fp32]"
+        "--precision", type=choice(*get_args(Precision)), help="[fp16 on CUDA, else fp32]"
     ),
-    click.option("--readout", type=choice("latent", "x0"), help="[latent]"),
-    click.option("--depth", type=int, help="The timestep to invert to.  [300]"),
-    click.option("--steps", type=int, help="Inversion steps.  [15]"),
+    click.option("--readout", type=choice(*get_args(Readout)), help=stating(READOUT)),
+    click.option("--depth", type=int, help=stating(DEPTH, "The timestep to invert to.")),
+    click.option("--steps", type=int, help=stating(STEPS, "Inversion steps.")),
     click.option(
         "--gain", type=float, help="Scale raw shifts by this alone, without the calibration."
     ),
     click.option("--calibration", metavar="FILE", help="A file that calibrate wrote."),
-    click.option("--metric", type=choice("din99", "ciede2000", "latent-l2"), help="[din99]"),
 )
 scoring = group(
     click.option("--objective", metavar="NAME", help="[the one that the plate's goal calls for]"),
@@ -92,23 +116,38 @@ scoring = group(
         default=None,
         help="Count drift against the way people see it, too.",
     ),
-    click.option("--recipe", type=choice("original"), help="The method of the original post."),
+    click.option(
+        "--recipe", type=choice(*DEFAULTS.recipes), help="The method of the original post."
+    ),
+    metric,
     viewing,
 )
 searching = group(
     click.option("--out", metavar="DIR", help="A new folder for the run.  [under runs/]"),
     click.option("--resume", metavar="DIR", help="Continue this run; --budget may be raised."),
-    click.option("--budget", type=int, help="How many palettes to try.  [32; up to 128 on a GPU]"),
+    click.option(
+        "--budget",
+        type=int,
+        help=stating(
+            f"{BUDGET}; up to {GENERATIONS * WIDE_BATCH} on a GPU", "How many palettes to try."
+        ),
+    ),
     assignments("--fix", "fix", "Hold a slot at one color.", "SLOT=COLOR"),
     assignments("--from", "choose", "Choose a slot from a swatch file.", "SLOT=FILE"),
     plate_options,
     click.option(
-        "--tolerance", type=float, help="The largest drift that is a match, or steady.  [2]"
+        "--tolerance",
+        type=float,
+        help=stating(Goal.tolerance, "The largest drift that is a match, or steady."),
     ),
-    click.option("--min-lightness", type=float, help="Of free colors.  [20]"),
-    click.option("--max-chroma", type=float, help="Of free colors.  [60]"),
     click.option(
-        "--gap", type=float, help="The least CIEDE2000 from a target to its ground.  [12]"
+        "--min-lightness", type=float, help=stating(Bounds.min_lightness, "Of free colors.")
+    ),
+    click.option("--max-chroma", type=float, help=stating(Bounds.max_chroma, "Of free colors.")),
+    click.option(
+        "--gap",
+        type=float,
+        help=stating(Bounds.gap, "The least CIEDE2000 from a target to its ground."),
     ),
     click.option(
         "--batch", type=int, help="Palettes to ask for at once.  [the optimizer's choice]"

@@ -10,12 +10,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import illusionlab
+from illusionlab.api import defaults
 from illusionlab.cli import options
+from illusionlab.cli.options import given, stating
 from illusionlab.cli.terminal import headline, print_json, print_table, progress_bar, say, swatches
 from illusionlab.errors import IllusionError
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.optimization.settings import Strategy
 
 if TYPE_CHECKING:
-    from illusionlab.optimization.results import Result, Score, Trial
+    from illusionlab.optimization.results import Result
+    from illusionlab.optimization.trials import Trial
+    from illusionlab.scoring.scores import Score
 
 
 def _folder(out: str | None, resume: str | None, name: str) -> str | None:
@@ -29,17 +35,23 @@ def _folder(out: str | None, resume: str | None, name: str) -> str | None:
 @click.command()
 @click.argument("plate", required=False)
 @options.searching
-@click.option("--optimizer", metavar="NAME", help="[composite]")
+@click.option("--optimizer", metavar="NAME", help=stating(DEFAULTS.optimizer))
 @options.assignments("--optimizer-option", "optimizer_options", "An option of the optimizer.")
-@click.option("--seed", type=int, help="[0]")
-@click.option("--finalists", type=int, help="How many different palettes to end with.  [5]")
+@options.seed
 @click.option(
-    "--start", metavar="FILE", help="A distilled observer to start from, or none.  [auto]"
+    "--finalists",
+    type=int,
+    help=stating(Strategy.finalists, "How many different palettes to end with."),
+)
+@click.option(
+    "--start",
+    metavar="FILE",
+    help=stating(Strategy.start, "A distilled observer to start from, or none."),
 )
 @click.option(
     "--rough", type=int, help="How many first palettes get few steps.  [the optimizer's choice]"
 )
-@click.option("--rough-steps", type=int, help="How few.  [5]")
+@click.option("--rough-steps", type=int, help=stating(Strategy.rough_steps, "How few."))
 @options.scoring
 @options.as_json
 def search(
@@ -88,12 +100,16 @@ def _print_result(result: "Result", folder: str, as_json: bool) -> None:
 @click.command()
 @click.argument("plates", nargs=-1, metavar="[PLATE]...")
 @click.option(
-    "--optimizers", metavar="A,B", help="Random is always among them.  [composite,gp,cma-es]"
+    "--optimizers",
+    metavar="A,B",
+    help=stating(",".join(DEFAULTS.compared), f"And always {DEFAULTS.baseline}."),
 )
 @options.assignments(
     "--optimizer-option", "optimizer_options", "One optimizer's option.", "OPTIMIZER.NAME=VALUE"
 )
-@click.option("--seeds", type=int, help="Runs of each optimizer on each plate.  [10]")
+@click.option(
+    "--seeds", type=int, help=stating(defaults.SEEDS, "Runs of each optimizer on each plate.")
+)
 @options.searching
 @options.cluster
 @options.scoring
@@ -110,7 +126,9 @@ def compare(
     for key, value in (optimizer_options or {}).items():
         optimizer, dot, name = key.rpartition(".")
         if not dot:
-            raise IllusionError(f"say whose option {key!r} is, as in cma-es.{key}={value}")
+            raise IllusionError(
+                f"say whose option {key!r} is, as in {DEFAULTS.compared[0]}.{key}={value}"
+            )
         nested.setdefault(optimizer, {})[name] = value
     out = _folder(out, resume, "compare")
     with progress_bar("Comparing") as update:
@@ -139,8 +157,10 @@ def compare(
 @click.command()
 @click.argument("plate")
 @click.option("--out", metavar="FILE.npz", help="[the plate's name]")
-@click.option("--samples", type=int, default=2000, help="Panels to read, per geometry.  [2000]")
-@click.option("--seed", type=int, default=0, help="[0]")
+@click.option(
+    "--samples", type=int, help=stating(defaults.SAMPLES, "Panels to read, per geometry.")
+)
+@options.seed
 @options.plate_options
 @options.cluster
 @options.viewing
@@ -149,8 +169,8 @@ def distill(plate: str, out: str | None, **settings: Any) -> None:
     """Fit a small, fast imitation of an observer on one plate."""
     out = out or f"{Path(plate).stem}.npz"
     with progress_bar("Sampling") as update:
-        error = illusionlab.distill(plate, out, progress=update, **settings).about["error"]
+        error = illusionlab.distill(plate, out, progress=update, **given(settings)).error
     click.echo(
         f"{out}: raw error on held-out panels, in CIEDE2000: "
-        f"median {error['median_ciede2000']:.2f}, 95th percentile {error['p95_ciede2000']:.2f}"
+        f"median {error.median_ciede2000:.2f}, 95th percentile {error.p95_ciede2000:.2f}"
     )

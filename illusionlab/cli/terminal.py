@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from illusionlab.optimization.results import Score
+    from illusionlab.scoring.scores import Score
 
 _QUIET_SECONDS = 10
 

@@ -12,7 +12,7 @@ from illusionlab.color import Floats, from_hex, to_hex
 from illusionlab.errors import IllusionError
 from illusionlab.exports.artwork import Artwork
 from illusionlab.exports.png import png
-from illusionlab.optimization.results import Score
+from illusionlab.scoring.scores import Score
 from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape

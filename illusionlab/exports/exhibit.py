@@ -24,3 +24,5 @@ class Exhibit:
     """Only what may be shared."""
     distilled: Distilled | None = None
     """With one, the reader can try colors of their own."""
+    objective_options: Mapping[str, float] | None = None
+    """Of the aim's usual objective, which the playground can follow. None for any other."""

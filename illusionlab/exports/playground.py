@@ -17,19 +17,14 @@ from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.playground_rules import rules
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.distilled import PAIRED, Distilled
-from illusionlab.optimization.space import Bounds
+from illusionlab.optimization.settings import Bounds
+from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.raster import rasterize
 from illusionlab.stimuli.slots import Choice, Derived, Fixed
 
 _DETAIL = 384
-# What playground-judge.js can follow: for each aim, its objective and that one's defaults.
-_OBJECTIVES: dict[str, tuple[str, dict[str, float]]] = {
-    "differ": ("maximize-drift", {}),
-    "steady": ("minimize-drift", {"apart": 30.0}),
-    "match": ("match", {"penalty": 4.0}),
-}
 _METRICS = "din99", "ciede2000"
 
 
@@ -63,12 +58,10 @@ def networks(exhibits: Sequence[Exhibit]) -> dict[str, list[str]]:
 
 def _goal(exhibit: Exhibit) -> dict[str, Any] | None:
     plate, settings = exhibit.plate, exhibit.settings
-    objective, defaults = _OBJECTIVES[exhibit.aim]
-    metric, given = settings.get("metric", "din99"), settings.get("objective_options", {})
-    known = settings.get("objective") in (None, objective) and given.keys() <= defaults.keys()
-    if not (known and metric in _METRICS and plate.searched):
+    metric = settings.get("metric", Criteria.metric)
+    if exhibit.objective_options is None or metric not in _METRICS or not plate.searched:
         return None
-    numbers = {name: float(value) for name, value in (defaults | given).items()}
+    numbers = dict(exhibit.objective_options)
     numbers["tolerance"] = plate.goal.tolerance
     if not all(map(math.isfinite, numbers.values())):  # JSON has no way to say these.
         return None
@@ -94,7 +87,7 @@ def _slot(card: Card, name: str) -> dict[str, Any]:
 
 
 def _observer(exhibit: Exhibit, distilled: Distilled) -> dict[str, Any]:
-    calibration = exhibit.settings.get("calibrated") or distilled.about["calibration"]
+    calibration = exhibit.settings.get("calibrated") or asdict(distilled.calibration)
     return {
         "networks": [geometry.fingerprint for _, geometry in exhibit.plate.scored],
         "paired": PAIRED,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from illusionlab.optimization.space import Bounds
+from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import Bounded, decoder_for
 from illusionlab.stimuli.plate import Plate

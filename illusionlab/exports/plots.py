@@ -13,7 +13,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.observers.protocol import Readings
-from illusionlab.optimization.results import Score
+from illusionlab.scoring.scores import Score
 
 _FORMATS = "png", "svg", "pdf"
 

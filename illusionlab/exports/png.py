@@ -11,11 +11,10 @@ from PIL import Image, PngImagePlugin
 from illusionlab.color import Bytes, from_hex
 from illusionlab.errors import IllusionError
 from illusionlab.exports.artwork import NEUTRAL, Artwork, colors_of
+from illusionlab.exports.defaults import DEFAULT_HEIGHT
 from illusionlab.stimuli.raster import check_size, rasterize
 from illusionlab.stimuli.shapes import Panel
 
-DEFAULT_HEIGHT = 576
-"""A multiple of the usual scoring sizes, so that stripes come out even."""
 MAX_GIF_PIXELS = 4096 * 2304
 _WIPE_FRAMES, _HOLD_MS, _WIPE_MS = 16, 2500, 50
 

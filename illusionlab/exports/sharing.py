@@ -5,8 +5,12 @@ Pages and records are built from these alone. A value that may be a path keeps o
 
 import shlex
 from collections.abc import Iterator, Mapping
-from pathlib import PurePath, PureWindowsPath
+from pathlib import PurePath
 from typing import Any
+
+from illusionlab.files import file_name, is_absolute
+from illusionlab.optimization.records import PlateChanges, SearchRecord
+from illusionlab.optimization.settings import Settings
 
 _WORDS = {"prompt", "fix", "colors"}
 """Settings that are never paths, although they may hold a slash."""
@@ -20,11 +24,6 @@ _ASSIGNED = {
     "optimizer_options": "--optimizer-option",
     "observer_options": "--observer-option",
 }
-
-
-def file_name(path: str | PurePath) -> str:
-    """Windows' paths are understood everywhere, since runs travel."""
-    return PureWindowsPath(path).name
 
 
 def shareable(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,7 +40,7 @@ def _value(name: str, value: Any) -> Any:
         return [_value(name, item) for item in value]
     if not isinstance(value, str | PurePath):
         return value
-    if name == "model" and not (str(value).startswith("/") or PureWindowsPath(value).drive):
+    if name == "model" and not is_absolute(str(value)):
         return value  # A hub id. A folder is recorded by its whole path.
     if name in _COMPONENTS and ":" in str(value):
         component, _, variant = str(value).partition(":")
@@ -49,12 +48,12 @@ def _value(name: str, value: Any) -> Any:
     return file_name(value) if {"/", "\\"} & {*str(value)} else str(value)
 
 
-def command(settings: Mapping[str, Any], options: Mapping[str, Any]) -> str:
-    """Empty if no command can repeat the run. `options` holds each option's default."""
-    if settings.get("objects") or "plate" not in settings:
+def command(record: SearchRecord) -> str:
+    """Empty if no command can repeat the run."""
+    if record.origin.objects:
         return ""
-    shared = shareable(settings)
-    automatic = {*settings.get("automatic", ())} - {"budget"}
+    shared, options = shareable(record.to_json()), vars(PlateChanges()) | Settings().keywords()
+    automatic = {*record.origin.automatic} - {"budget"}
     chosen = {
         name: shared[name]
         for name, default in options.items()

@@ -7,8 +7,9 @@ from html import escape
 import numpy as np
 
 from illusionlab.exports.artwork import Artwork
+from illusionlab.exports.defaults import DEFAULT_HEIGHT
 from illusionlab.exports.outlines import outlines
-from illusionlab.exports.png import DEFAULT_HEIGHT, encode, split
+from illusionlab.exports.png import encode, split
 from illusionlab.stimuli.shapes import Ellipse, Figure, Panel, Rect
 
 _HEIGHT = DEFAULT_HEIGHT

@@ -4,7 +4,7 @@ import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
 from illusionlab.exports.card import Card
-from illusionlab.optimization.results import NOTICEABLE, Score, TargetScore
+from illusionlab.scoring.scores import NOTICEABLE, Score, TargetScore
 from illusionlab.stimuli.goal import Aim
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed

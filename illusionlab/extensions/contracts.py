@@ -1,23 +1,25 @@
 """Wrappers that hold plugins to their contracts, and name the plugin that breaks one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from illusionlab.color import Floats
-from illusionlab.errors import IllusionError
-from illusionlab.observers.protocol import Observer, Reading, Readings, Tracing
+from illusionlab.errors import IllusionError, ObserverFailure
+from illusionlab.observers.protocol import Observer, Profile, Reading, Readings, Tracing
 from illusionlab.optimization.protocol import Optimizer
-from illusionlab.optimization.results import Trial
+from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Objective, Percepts
 from illusionlab.stimuli.stimulus import Stimulus
 
 
 @contextmanager
-def blaming(label: str) -> Iterator[None]:
+def blaming(label: str, failure: type[IllusionError] = IllusionError) -> Iterator[None]:
+    """Around a plugin's own code. What it raises becomes the cause of an error that names it."""
     try:
         yield
     except IllusionError:
@@ -25,7 +27,7 @@ def blaming(label: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise IllusionError(f"{label} needs a package that is not installed: {error}") from error
     except Exception as error:
-        raise IllusionError(f"{label} failed: {error!r}") from error
+        raise failure(f"{label} failed: {error!r}") from error
 
 
 def _shaped(values: ArrayLike, shape: tuple[int, ...], label: str, what: str) -> Floats:
@@ -76,13 +78,18 @@ class CheckedOptimizer(Optimizer):
 
 
 class CheckedObserver(Observer):
-    """Lets other exceptions through, since those only fail a trial."""
+    """`ignores` names the settings that the plugin was never handed."""
 
-    def __init__(self, inner: Observer, label: str) -> None:
-        self._inner, self._label, self.profile = inner, label, inner.profile
+    def __init__(self, inner: Observer, label: str, ignores: Collection[str] = ()) -> None:
+        self._inner, self._label = inner, label
+        if not isinstance(profile := inner.profile, Profile):
+            raise IllusionError(f"{label} has a {type(profile).__name__} for its Profile")
+        rough = () if profile.stepped else ("rough", "rough_steps")
+        self.profile = replace(profile, ignores=profile.ignores | {*ignores, *rough})
 
     def observe(self, stimuli: Sequence[Stimulus], steps: int) -> list[Reading]:
-        readings = self._inner.observe(stimuli, steps)
+        with blaming(self._label, ObserverFailure):
+            readings = self._inner.observe(stimuli, steps)
         if not isinstance(readings, Sequence) or len(readings) != len(stimuli):
             raise IllusionError(f"{self._label} did not give a list of {len(stimuli)} readings")
         return [self._checked(*pair) for pair in zip(readings, stimuli, strict=True)]
@@ -90,7 +97,8 @@ class CheckedObserver(Observer):
     def trace(self, stimuli: Sequence[Stimulus]) -> Sequence[Readings]:
         if not isinstance(self._inner, Tracing):
             raise IllusionError(f"{self._label} has no timesteps to plot")
-        return self._inner.trace(stimuli)
+        with blaming(self._label):
+            return self._inner.trace(stimuli)
 
     def _checked(self, reading: object, stimulus: Stimulus) -> Reading:
         if not isinstance(reading, Reading):

@@ -13,7 +13,7 @@ from illusionlab.inputs.bitmaps import Decoded, decode
 from illusionlab.inputs.profiles import to_srgb
 from illusionlab.inputs.svg import Drawing, is_svg
 from illusionlab.stimuli.plate import MAX_SCORING_PIXELS, MIN_SCORING_SIZE
-from illusionlab.stimuli.stimulus import Stimulus
+from illusionlab.stimuli.stimulus import BASE_RESOLUTION, Stimulus
 
 PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".svg"
 MAX_BYTES = 128 * MEGABYTE
@@ -65,7 +65,10 @@ def image_stimulus(
         )
     scale = short_side / min(height, width)
     sides = round(width * scale), round(height * scale)
-    if short_side < MIN_SCORING_SIZE or sides[0] * sides[1] > MAX_SCORING_PIXELS * resolution / 32:
+    if (
+        short_side < MIN_SCORING_SIZE
+        or sides[0] * sides[1] > MAX_SCORING_PIXELS * resolution / BASE_RESOLUTION
+    ):
         raise IllusionError(f"{sides[0]} x {sides[1]} pixels is too small or too large to score")
     nearest = Image.Resampling.NEAREST
     small = np.asarray(Image.fromarray(labels).resize(sides, nearest))

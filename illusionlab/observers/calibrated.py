@@ -3,37 +3,47 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from illusionlab.errors import IllusionError
-from illusionlab.extensions.contracts import CheckedObserver
-from illusionlab.extensions.registry import Registry
-from illusionlab.files import read_record, write_record
+from illusionlab.files import read_record, reading, typed, write_record
 from illusionlab.observers.calibration import Calibration
-from illusionlab.observers.protocol import Reading, Viewing, differences, identity_of
+from illusionlab.observers.identity import Identity
+from illusionlab.observers.protocol import Observer, Reading, Readings, Tracing
+from illusionlab.observers.settings import Viewing
 from illusionlab.stimuli.stimulus import Stimulus
 
-Progress = Callable[[int, int], None]
+Progress: TypeAlias = Callable[[int, int], None]
 """Called with how many are done, and how many there are."""
 
 
 class CalibratedObserver:
-    def __init__(self, observer: CheckedObserver, viewing: Viewing) -> None:
-        self.observer, self.viewing, self.profile = observer, viewing, observer.profile
-        self.record: dict[str, Any] = asdict(viewing) | dict(self.profile.record)
-        """The settings, with what the observer chose filled in."""
-        self.identity = identity_of(self.record)
-        self.calibration = self.profile.calibration
+    def __init__(self, observer: Observer, viewing: Viewing) -> None:
+        self._observer, self.name = observer, viewing.observer
+        self.profile = profile = observer.profile
+        self.steps = viewing.steps or profile.steps
+        options = viewing.observer_options
+        self.identity = profile.imitates or Identity(
+            observer=viewing.observer,
+            observer_options={n: options[n] for n in options.keys() - profile.neutral_options},
+            revision=str(profile.record.get("revision") or "") or None,
+            model=profile.model,
+        )
+        self.calibration = profile.calibration
         if viewing.gain is not None:
             self.calibration = Calibration(viewing.gain)
         elif viewing.calibration:
             self.calibration = self._load_calibration(Path(viewing.calibration))
-        self.record["calibrated"] = asdict(self.calibration)
         self._cache: dict[tuple[str, bytes, int], Reading] = {}
 
-    @classmethod
-    def open(cls, viewing: Viewing, registry: Registry | None = None) -> "CalibratedObserver":
-        return cls((registry or Registry()).observer(viewing), viewing)
+    @property
+    def estimate(self) -> bool:
+        return self.profile.imitates is not None
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """What the observer chose or found for itself, as JSON for a record of the settings."""
+        return {"steps": self.steps, **self.profile.record, "calibrated": asdict(self.calibration)}
 
     def read(
         self,
@@ -41,33 +51,43 @@ class CalibratedObserver:
         steps: int | None = None,
         progress: Progress | None = None,
     ) -> list[Reading]:
-        steps = steps or self.viewing.steps
+        steps = steps or self.steps
         keys = [self._key(stimulus, steps) for stimulus in stimuli]
         new = [*{k: s for k, s in zip(keys, stimuli, strict=True) if k not in self._cache}.items()]
         for start in range(0, len(new), self.profile.batch):
             batch = dict(new[start : start + self.profile.batch])
-            self._cache |= zip(batch, self.observer.observe([*batch.values()], steps), strict=True)
+            self._cache |= zip(batch, self._observer.observe([*batch.values()], steps), strict=True)
             if progress:
                 progress(start + len(batch), len(new))
         return [self._cache[key] for key in keys]
+
+    def trace(self, stimuli: Sequence[Stimulus]) -> Sequence[Readings]:
+        if not isinstance(self._observer, Tracing):
+            raise IllusionError(f"{self.name} has no timesteps to plot")
+        return self._observer.trace(stimuli)
 
     def remember(self, stimulus: Stimulus, steps: int, reading: Reading) -> None:
         self._cache[self._key(stimulus, steps)] = reading
 
     def _key(self, stimulus: Stimulus, steps: int) -> tuple[str, bytes, int]:
         # At the observer's own size, since panels that are equal at 32 pixels may differ at 512.
-        raster = stimulus.geometry.at(self.profile.resolution / 32)
+        raster = stimulus.geometry.for_model(self.profile.resolution)
         return raster.fingerprint, stimulus.colors.tobytes(), steps
 
-    def save_calibration(self, path: Path, calibration: Calibration, fit: dict[str, Any]) -> None:
-        write_record(path, {"calibration": asdict(calibration), "for": self.identity, "fit": fit})
+    def save_calibration(
+        self, path: Path, calibration: Calibration, data: Sequence[str], numbers: Sequence[str]
+    ) -> None:
+        """`data` names the sets that it was fitted to, and `numbers` what was fitted."""
+        saved = {"calibration": asdict(calibration), "for": self.identity.to_json()}
+        write_record(path, saved | {"fit": {"data": data, "numbers": numbers}})
 
     def _load_calibration(self, path: Path) -> Calibration:
         saved = read_record(path)
-        try:
-            calibration, identity = Calibration(**saved["calibration"]), dict(saved["for"])
-        except (KeyError, TypeError, ValueError):
-            raise IllusionError(f"{path} is not a calibration file") from None
-        if difference := differences(identity, self.identity):
+        if not {"calibration", "for"} <= saved.keys():
+            raise IllusionError(f"{path} is not a calibration file")
+        with reading(path):
+            calibration = typed(Calibration, saved["calibration"])
+            identity = Identity.from_json(saved["for"])
+        if difference := identity.against(self.identity):
             raise IllusionError(f"{path} was fitted for {difference}")
         return calibration

@@ -3,23 +3,30 @@
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import pairwise
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
 from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
-from illusionlab.files import MEGABYTE, check_format, read_bytes, write_whole
-from illusionlab.optimization.results import FORMAT
+from illusionlab.files import FORMAT, MEGABYTE, check_format, read_bytes, typed, write_whole
+from illusionlab.observers.calibration import Calibration
+from illusionlab.observers.identity import Identity
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Geometry
 
-INSTANT = Path(__file__).with_name("instant.npz")
-"""The default model's square panel."""
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, RuntimeError),
+    *(MemoryError, TokenError, zipfile.BadZipFile, zlib.error),
+)
+"""What zipfile, numpy and json raise between them for a file with wrong bytes in it."""
 PAIRED = 6
 """Only this many paints are compared with each other, which bounds the network's size."""
 
@@ -38,9 +45,17 @@ class Network:
     layers: tuple[Floats, ...]
     """Each holds its weights, and its bias as a last row. SiLU comes between them."""
 
+    def __post_init__(self) -> None:
+        flat = self.layers and all(a.ndim == 2 and np.isfinite(a).all() for a in self.layers)
+        if not flat or any(a.shape[1] + 1 != len(b) for a, b in pairwise(self.layers)):
+            raise ValueError("the layers do not fit together")
+
     def read(self, geometry: Geometry, colors: Bytes) -> Floats:
         """Raw readings (stimuli, targets, 3) from paints (stimuli, paints, 3)."""
         values = features(colors)
+        ends = values.shape[-1] + 1, 3 * geometry.target_count
+        if (len(self.layers[0]), self.layers[-1].shape[1]) != ends:
+            raise IllusionError("the distilled observer's file is damaged")
         for layer in self.layers[:-1]:
             values = values @ layer[:-1] + layer[-1]
             values = values * (1 + np.tanh(values / 2)) / 2
@@ -48,12 +63,24 @@ class Network:
         return np.asarray(geometry.raster.shown(colors) / 255 + shift.reshape(len(colors), -1, 3))
 
 
+@dataclass(frozen=True)
+class Accuracy:
+    """The raw error on the samples that were not learned from."""
+
+    samples: int
+    median_ciede2000: float
+    p95_ciede2000: float
+
+
 @dataclass(frozen=True, eq=False)
 class Distilled:
     networks: Mapping[str, Network]
     """By geometry fingerprint."""
-    about: Mapping[str, Any]
-    """`plate`, the `identity` and `calibration` of what it imitates, and its measured `error`."""
+    plate: str
+    identity: Identity
+    calibration: Calibration
+    """Both of the observer that it imitates."""
+    error: Accuracy
 
     def fits(self, plate: Plate) -> bool:
         return all(g.fingerprint in self.networks for _, g in plate.scored)
@@ -61,7 +88,7 @@ class Distilled:
     def network(self, geometry: Geometry) -> Network:
         if geometry.fingerprint not in self.networks:
             raise IllusionError(
-                f"this distilled observer was made for the geometry of {self.about['plate']}, "
+                f"this distilled observer was made for the geometry of {self.plate}, "
                 "not for this one; make another with `illusionlab distill`"
             )
         return self.networks[geometry.fingerprint]
@@ -75,7 +102,16 @@ class Distilled:
 
     def save(self, path: Path) -> None:
         depths = {name: len(network.layers) for name, network in self.networks.items()}
-        header = json.dumps({"format": FORMAT, **self.about, "layers": depths})
+        header = json.dumps(
+            {
+                "format": FORMAT,
+                "plate": self.plate,
+                "identity": self.identity.to_json(),
+                "calibration": asdict(self.calibration),
+                "error": asdict(self.error),
+                "layers": depths,
+            }
+        )
         arrays: dict[str, Any] = {
             f"{name}-{index}": layer.astype(np.float16)
             for name, network in self.networks.items()
@@ -99,9 +135,13 @@ class Distilled:
                     for name, depth in about["layers"].items()
                 }
                 return cls(
-                    networks, {k: about[k] for k in ("plate", "identity", "calibration", "error")}
+                    networks,
+                    str(about["plate"]),
+                    Identity.from_json(about["identity"]),
+                    typed(Calibration, about["calibration"]),
+                    typed(Accuracy, about["error"]),
                 )
         except IllusionError:
             raise
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
-            raise IllusionError(f"{path} is not a distilled observer") from None
+        except _DAMAGE as error:
+            raise IllusionError(f"{path} is not a distilled observer, or is damaged") from error

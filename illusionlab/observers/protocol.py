@@ -1,65 +1,14 @@
 """The observer extension point: stimuli in, raw readings out."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from illusionlab.color import Floats
-from illusionlab.errors import IllusionError
 from illusionlab.observers.calibration import Calibration
-from illusionlab.stimuli.stimulus import Stimulus
-
-MAX_STEPS = 1000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Viewing:
-    """Who looks at a plate, and how. None leaves the choice to the observer."""
-
-    observer: str = "diffusion"
-    observer_options: Mapping[str, Any] = field(default_factory=dict)
-    model: str | None = None
-    prompt: str = ""
-    device: str | None = None
-    precision: Literal["fp32", "fp16", "bf16"] | None = None
-    readout: Literal["latent", "x0"] | None = None
-    depth: int = 300
-    steps: int = 15
-    gain: float | None = None
-    """Scale the raw shift by this alone, in place of the observer's calibration."""
-    calibration: str | None = None
-    """A file that `calibrate` wrote."""
-    metric: Literal["din99", "ciede2000", "latent-l2"] = "din99"
-
-    def __post_init__(self) -> None:
-        if self.depth < 1:
-            raise IllusionError(f"depth must be 1 or more, not {self.depth}")
-        if not 1 <= self.steps <= min(self.depth, MAX_STEPS):
-            most = min(self.depth, MAX_STEPS)
-            raise IllusionError(f"steps must be from 1 to {most} at this depth, not {self.steps}")
-        if self.gain is not None and not (math.isfinite(self.gain) and self.gain > 0):
-            raise IllusionError(f"gain must be above 0, not {self.gain:g}")
-        if self.gain is not None and self.calibration:
-            raise IllusionError("give a gain or a calibration, not both")
-
-
-def identity_of(record: Mapping[str, Any]) -> dict[str, Any]:
-    """The part of recorded settings that raw readings depend on, or that they imitate."""
-    if "imitates" in record:
-        return dict(record["imitates"])
-    names = ["observer", "observer_options"]
-    if "revision" in record:
-        names = ["model", "revision", "prompt", "readout", "depth", "steps", "overview"]
-    return {name: record.get(name) for name in names}
-
-
-def differences(made_for: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
-    return "; ".join(
-        f"{name} {value!r}, not {wanted.get(name)!r}"
-        for name, value in made_for.items()
-        if value != wanted.get(name)
-    )
+from illusionlab.observers.identity import Identity, ModelIdentity
+from illusionlab.observers.settings import STEPS
+from illusionlab.stimuli.stimulus import BASE_RESOLUTION, Stimulus
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +16,9 @@ class Reading:
     """What an observer read from one stimulus: a row per target."""
 
     rgb: Floats
-    """sRGB on a scale of 0 to 1, not clamped."""
+    """(targets, 3) of sRGB on a scale of 0 to 1, not clamped."""
     latent: Floats | None = None
+    """(targets, channels) in the model's own space, for the metric latent-l2."""
 
 
 @dataclass(frozen=True)
@@ -78,19 +28,40 @@ class Profile:
     calibration: Calibration = field(default_factory=Calibration)
     batch: int = 8
     """How many stimuli it likes to get at once."""
-    resolution: int = 32
+    resolution: int = BASE_RESOLUTION
     """The image size, in pixels, that it works best at."""
     stepped: bool = False
     """Whether fewer steps give a cheaper, rougher reading."""
-    estimate: bool = False
-    """Whether it only imitates another observer."""
     record: Mapping[str, Any] = field(default_factory=dict)
     """JSON values that a result needs in order to be repeated."""
+    steps: int = STEPS
+    """Of a full reading, unless the user says otherwise."""
+    model: ModelIdentity | None = None
+    """The diffusion model that it runs, if any."""
+    imitates: Identity | None = None
+    """The observer that it stands in for, if any. Its figures are then marked as estimates."""
+    ignores: frozenset[str] = frozenset()
+    """Settings that it was handed but cannot follow, and that a user is therefore refused."""
+    neutral_options: frozenset[str] = frozenset()
+    """Options that a calibration need not share: they change no reading, or `model` holds them."""
 
 
 @runtime_checkable
 class Observer(Protocol):
-    """Made by `factory(viewing, **options)`. Subclass it to inherit the default profile."""
+    """Made by `factory(viewing, **options)`. Subclass it to inherit the default profile.
+
+    >>> from illusionlab import kit, score
+    >>> class Dimmer(kit.Observer):
+    ...     def observe(self, stimuli, steps):
+    ...         drawn = [stimulus.draw() for stimulus in stimuli]
+    ...         return [
+    ...             kit.Reading([p[mask].mean(axis=0) / 255 - p.mean() / 2550 for mask in masks])
+    ...             for p, masks in drawn
+    ...         ]
+    >>> colors = {"patch": "gray", "left": "black", "right": "white"}
+    >>> round(score("simultaneous-contrast", colors, observer=Dimmer()).drift)
+    9
+    """
 
     profile: Profile = Profile()
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from illusionlab.optimization.journal import Journal
 from illusionlab.optimization.loop import Search
-from illusionlab.optimization.results import Failure, Score
 from illusionlab.optimization.space import Space
 from illusionlab.optimization.verdict import Standard
+from illusionlab.scoring.scores import Failure, Score
 from illusionlab.stimuli.palettes import Palettes
 
 _Key = tuple[str, ...]
@@ -21,7 +21,7 @@ _ROUNDS = 3
 def pick(scores: Iterable[Score], space: Space, standard: Standard, count: int) -> list[Score]:
     """Best first, without any that looks like a better one. If none meets the goal, the closest."""
     ranked = sorted(scores, key=lambda score: score.value, reverse=True)
-    ranked = [score for score in ranked if standard.may_meet(score)] or ranked[:1]
+    ranked = [score for score in ranked if not standard.doubt(score)] or ranked[:1]
     palettes = Palettes.of([score.colors for score in ranked]) if ranked else Palettes({})
     chosen, remaining = list[Score](), np.ones(len(ranked), dtype=np.bool_)
     while remaining.any() and len(chosen) < count:
@@ -32,14 +32,18 @@ def pick(scores: Iterable[Score], space: Space, standard: Standard, count: int) 
 
 
 def finalists(
-    search: Search, standard: Standard, journal: Journal | None, hurry: bool = False
+    search: Search, standard: Standard, journal: Journal[Score], hurry: bool = False
 ) -> list[Score]:
     """The palettes that meet the standard or else the closest, at full steps and with controls.
 
     The journal keeps what is worked out here, so that a resume does not repeat it.
     """
-    evaluator, steps, count = search.evaluator, search.settings.steps, search.settings.finalists
-    saved = {_key(s): s for s in map(Score.from_json, journal.entries if journal else [])}
+    evaluator, steps, count = (
+        search.evaluator,
+        search.steps,
+        search.setup.settings.strategy.finalists,
+    )
+    saved = {_key(s): s for s in journal.entries}
     full = {_key(t.score): t.score for t in standard.trials if t.score and t.steps == steps}
     rough = {_key(t.score): t.score for t in standard.trials if t.score and t.steps != steps}
     rough = {key: score for key, score in rough.items() if key not in full}
@@ -48,12 +52,11 @@ def finalists(
     def confirm(score: Score) -> None:
         key = _key(score)
         if key not in saved or saved[key].control is None:
-            outcome = full.get(key) or evaluator.score(evaluator.plate.palette(score.colors))[0]
+            outcome = full.get(key) or evaluator.score(Palettes.of([score.colors]))[0]
             if isinstance(outcome, Failure):
                 return
             saved[key] = evaluator.with_control(outcome)
-            if journal:
-                journal.append(saved[key].to_json())
+            journal.append(saved[key].to_json())
         full[key] = confirmed[key] = saved[key]
 
     # A rough score only nominates, and what it nominates may change who else is picked.

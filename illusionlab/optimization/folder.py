@@ -1,33 +1,140 @@
 """The folder that a search or a comparison is kept in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self, TypeAlias
 
 from filelock import FileLock, Timeout
 
 from illusionlab.errors import IllusionError
-from illusionlab.files import PathLike, check_writable, read_record
+from illusionlab.files import PathLike, check_writable, read_record, reading, typed, write_record
 from illusionlab.optimization.journal import Journal
-from illusionlab.optimization.results import Result, Score, Trial
+from illusionlab.optimization.records import SearchRecord
+from illusionlab.optimization.results import Result
+from illusionlab.optimization.trials import Trial
+from illusionlab.scoring.scores import Score
 from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.goal import Aim
 from illusionlab.stimuli.plate import Plate
 
 RUN, RESULT, TRIALS, FINALISTS = "run.json", "result.json", "trials.jsonl", "finalists.jsonl"
 _LOCK = ".lock"
+Command: TypeAlias = Literal["search", "compare"]
 
 
-def choose(out: PathLike | None, resume: PathLike | None) -> Path | None:
-    """The folder to work in. A used one is refused here, before any model has loaded."""
-    if resume is not None:
-        if out is not None and Path(out).resolve() != Path(resume).resolve():
-            raise IllusionError("a resumed run stays in its own folder; leave out --out")
-        return Path(resume)
-    if out is not None:
-        _refuse_used(Path(out))
-        check_writable(Path(out, RUN))
-    return None if out is None else Path(out)
+@dataclass(frozen=True)
+class _SavedResult:
+    aim: Aim
+    found: bool
+    notes: tuple[str, ...]
+    interrupted: bool
+    palettes: tuple[Score, ...]
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """With no path it keeps nothing, so that a run need not ask whether it has a folder."""
+
+    path: Path | None
+    resumed: bool = False
+
+    @classmethod
+    def choose(cls, out: PathLike | None, resume: PathLike | None) -> Self:
+        """A folder that is in use, or cannot be written, is refused before any model loads."""
+        if resume is not None:
+            if out is not None and Path(out).resolve() != Path(resume).resolve():
+                raise IllusionError("a resumed run stays in its own folder; leave out --out")
+            return cls(Path(resume), resumed=True)
+        if out is not None:
+            _refuse_used(Path(out))
+            check_writable(Path(out, RUN))
+        return cls(None if out is None else Path(out))
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder against other processes. The system frees the lock if this one dies."""
+        if not (folder := self.path):
+            yield
+            return
+        lock = FileLock(folder / _LOCK, timeout=0)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise IllusionError(f"another process is writing to {folder}") from None
+        except OSError as error:
+            raise IllusionError(f"cannot write to {folder}: {error.strerror}") from None
+        try:
+            if not self.resumed:
+                _refuse_used(folder)
+            try:
+                yield
+            except IllusionError:
+                # A run that failed before its first trial must not block the corrected command.
+                if not self.resumed and _contents(folder) <= {RUN}:
+                    (folder / RUN).unlink(missing_ok=True)
+                raise
+        finally:
+            lock.release()
+
+    def write(self, name: str, record: Mapping[str, Any]) -> None:
+        if self.path:
+            write_record(self.path / name, record)
+
+    @contextmanager
+    def reading_run(self, command: Command) -> Iterator[Mapping[str, Any]]:
+        """Yields the JSON of run.json. Whatever goes wrong in taking it apart is called damage."""
+        if not (self.path and (self.path / RUN).is_file()):
+            raise IllusionError(f"{self.path} holds no run: it has no {RUN}")
+        run = read_record(self.path / RUN)
+        if run.get("command") != command:
+            raise IllusionError(f"{self.path} was made by {run.get('command')}, not by {command}")
+        with reading(self.path / RUN):
+            yield run
+
+    def trials(self, plate: Plate, name: str = TRIALS) -> Journal[Trial]:
+        def parse(data: Mapping[str, Any]) -> Trial:
+            if (trial := Trial.from_json(data)).score:
+                trial.score.check_fits(plate)
+            return trial
+
+        journal = Journal(self.path and self.path / name, parse)
+        for index, trial in enumerate(journal.entries):
+            if trial.index != index:
+                raise IllusionError(f"{journal.path}:{index + 1}: trial {index} is missing")
+        return journal
+
+    def finalists(self, plate: Plate) -> Journal[Score]:
+        def parse(data: Mapping[str, Any]) -> Score:
+            (score := typed(Score, data)).check_fits(plate)
+            return score
+
+        return Journal(self.path and self.path / FINALISTS, parse)
+
+    def write_search(self, plate: Plate, record: SearchRecord) -> None:
+        copy = snapshot.to_json(plate)
+        self.write(RUN, {"command": "search", "settings": record.to_json(), "plate": copy})
+
+    def read_search(self) -> tuple[Plate, SearchRecord]:
+        with self.reading_run("search") as run:
+            return snapshot.restore(run["plate"]), SearchRecord.from_json(run["settings"])
+
+    def read_result(self) -> Result:
+        plate, _ = self.read_search()
+        assert self.path
+        if not (self.path / RESULT).is_file():
+            raise IllusionError(f"{self.path} has no result yet; finish it with search --resume")
+        data = read_record(self.path / RESULT)
+        with reading(self.path / RESULT):
+            saved, record = typed(_SavedResult, data), SearchRecord.from_json(data["settings"])
+            if not (saved.palettes and (saved.found or saved.notes)):
+                raise ValueError("it has no palette, or does not say why none was found")
+            for score in saved.palettes:
+                score.check_fits(plate)
+        trials = tuple(self.trials(plate).entries)
+        return Result(plate=plate, record=record, trials=trials, **vars(saved))
 
 
 def _contents(folder: Path) -> set[str]:
@@ -40,62 +147,3 @@ def _refuse_used(folder: Path) -> None:
         raise IllusionError(
             f"{folder} is not an empty folder; choose another, or continue a run with --resume"
         )
-
-
-@contextmanager
-def claimed(folder: Path, fresh: bool) -> Iterator[None]:
-    """Hold the folder against other processes. The system frees the lock if this one dies."""
-    lock = FileLock(folder / _LOCK, timeout=0)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise IllusionError(f"another process is writing to {folder}") from None
-    except OSError as error:
-        raise IllusionError(f"cannot write to {folder}: {error.strerror}") from None
-    try:
-        if fresh:
-            _refuse_used(folder)
-        try:
-            yield
-        except IllusionError:
-            # A run that failed before its first trial must not block the corrected command.
-            if fresh and _contents(folder) <= {RUN}:
-                (folder / RUN).unlink(missing_ok=True)
-            raise
-    finally:
-        lock.release()
-
-
-def read_run(folder: Path, command: str) -> dict[str, Any]:
-    if not (folder / RUN).is_file():
-        raise IllusionError(f"{folder} holds no run: it has no {RUN}")
-    run = read_record(folder / RUN)
-    if run.get("command") != command:
-        raise IllusionError(f"{folder} was made by {run.get('command')}, not by {command}")
-    return run
-
-
-def read_trials(journal: Journal) -> list[Trial]:
-    trials = [Trial.from_json(entry) for entry in journal.entries]
-    for index, trial in enumerate(trials):
-        if trial.index != index:
-            raise IllusionError(f"{journal.path}:{index + 1}: trial {index} is missing")
-    return trials
-
-
-def read_result(folder: Path) -> Result:
-    plate: Plate = snapshot.from_json(read_run(folder, "search")["plate"])
-    if not (folder / RESULT).is_file():
-        raise IllusionError(f"{folder} has no result yet; finish it with search --resume")
-    saved = read_record(folder / RESULT)
-    return Result(
-        plate,
-        saved["aim"],
-        saved["settings"],
-        tuple(map(Score.from_json, saved["palettes"])),
-        saved["found"],
-        tuple(saved["notes"]),
-        saved["interrupted"],
-        tuple(read_trials(Journal(folder / TRIALS))),
-    )

@@ -2,29 +2,36 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 from illusionlab.errors import IllusionError
-from illusionlab.files import check_format
-from illusionlab.optimization.results import FORMAT
+from illusionlab.files import FORMAT, Value, check_format, reading
 
 
-class Journal:
-    """A last line without its newline was cut short: it is not read, and is written over."""
+class Journal(Generic[Value]):
+    """A last line without its newline was cut short: it is not read, and is written over.
 
-    def __init__(self, path: Path) -> None:
+    `parse` turns a line's JSON into a value. With no path, nothing is kept.
+    """
+
+    def __init__(self, path: Path | None, parse: Callable[[Mapping[str, Any]], Value]) -> None:
         self.path = path
-        data = path.read_bytes() if path.exists() else b""
-        self._size = data.rfind(b"\n") + 1
-        self.entries = [
-            self._parse(line, number)
-            for number, line in enumerate(data[: self._size].splitlines(), start=1)
-        ]
+        self.entries: list[Value] = []
         """What the file held when it was opened."""
+        data = path.read_bytes() if path and path.exists() else b""
+        self._size = data.rfind(b"\n") + 1
+        for number, line in enumerate(data[: self._size].splitlines(), start=1):
+            with reading(f"{path}:{number}: this line"):
+                entry = json.loads(line)
+            check_format(entry, path)
+            with reading(f"{path}:{number}: this line"):
+                self.entries.append(parse(entry))
 
     def append(self, entry: Mapping[str, Any]) -> None:
+        if not self.path:
+            return
         line = json.dumps({"format": FORMAT, **entry}).encode() + b"\n"
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -39,11 +46,3 @@ class Journal:
                 "the finished trials are kept, and --resume continues from them"
             ) from None
         self._size += len(line)
-
-    def _parse(self, line: bytes, number: int) -> dict[str, Any]:
-        try:
-            entry = json.loads(line)
-        except ValueError:
-            raise IllusionError(f"{self.path}:{number}: this line is damaged") from None
-        check_format(entry, self.path)
-        return dict(entry)

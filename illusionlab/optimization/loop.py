@@ -10,75 +10,63 @@ import numpy as np
 
 from illusionlab.color import Floats
 from illusionlab.errors import IllusionError
-from illusionlab.extensions.registry import Registry
-from illusionlab.optimization.protocol import WIDE_BATCH, Problem
-from illusionlab.optimization.results import Failure, Trial
-from illusionlab.optimization.settings import BUDGET, Settings
+from illusionlab.optimization.plan import SearchPlan
+from illusionlab.optimization.protocol import Problem
+from illusionlab.optimization.records import Opening, Setup
+from illusionlab.optimization.settings import BUDGET, GENERATIONS, WIDE_BATCH
 from illusionlab.optimization.space import Space
-from illusionlab.optimization.start import find_distilled
+from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.evaluator import Evaluator
-from illusionlab.stimuli.plate import Plate
+from illusionlab.scoring.scores import Failure
 
-_GENERATIONS = 8
 MAX_FAILURES = 20
 """Failed trials in a row, after which something is plainly broken."""
 
 
 class Search:
-    """`first_budget` and `capacity` override what the optimizer is told, so that a run repeats."""
+    """A plan with its parts made, ready to give trials."""
 
-    def __init__(
-        self,
-        plate: Plate,
-        settings: Settings,
-        registry: Registry,
-        first_budget: int | None = None,
-        capacity: int | None = None,
-    ) -> None:
+    def __init__(self, plan: SearchPlan) -> None:
+        plate, settings, strategy = plan.plate, plan.settings, plan.settings.strategy
         self.space = Space(plate, settings.bounds)
-        registry.find("optimizer", settings.optimizer.partition(":")[0])
-        self.evaluator = evaluator = Evaluator(plate, settings, registry)
-        if evaluator.judge.objective.aim == "match" and not self.space.targets_can_differ:
+        # The objective first, since its mistakes need not wait for a model to load.
+        self.objective = plan.objective()
+        if self.objective.aim == "match" and not self.space.targets_can_differ:
             raise IllusionError(f"match needs targets of two colors, and {plate.name} has one")
-        distilled = find_distilled(settings.start, plate, evaluator.viewer.identity)
-        prior = partial(distilled.read, plate) if distilled else None
-        capacity = capacity or settings.batch or evaluator.capacity
-        # An optimizer needs several generations, and a wide device fills each at no extra cost.
-        budget = settings.budget or max(BUDGET, _GENERATIONS * min(capacity, WIDE_BATCH))
-        first_budget = first_budget or budget
+        observer = plan.observer()
+        self.evaluator = Evaluator(plate, observer, self.objective, settings.criteria.metric)
+        distilled = plan.start(observer.identity)
+        capacity = plan.capacity or strategy.batch or self.evaluator.capacity
+        self.budget = strategy.budget or max(BUDGET, GENERATIONS * min(capacity, WIDE_BATCH))
+        self.opening = Opening(
+            started=bool(distilled),
+            first_budget=plan.first_budget or self.budget,
+            capacity=capacity,
+        )
         problem = Problem(
             self.space,
-            evaluator.judge,
-            settings.seed,
-            first_budget,
-            settings.steps,
-            capacity,
-            prior,
-            settings.batch,
+            self.evaluator.judge,
+            seed=strategy.seed,
+            budget=self.opening.first_budget,
+            steps=observer.steps,
+            capacity=capacity,
+            prior=partial(distilled.read, plate) if distilled else None,
+            batch=strategy.batch,
         )
-        self._optimizer = registry.optimizer(
-            settings.optimizer, problem, settings.optimizer_options
-        )
-        self._batch = settings.batch or self._optimizer.batch
-        self._rough = self._optimizer.rough if settings.rough is None else settings.rough
+        self._optimizer = plan.optimizer(problem)
+        self._batch = strategy.batch or self._optimizer.batch
+        self._rough = self._optimizer.rough if strategy.rough is None else strategy.rough
+        self._rough_steps, self.steps = strategy.rough_steps, observer.steps
+        listed = self.space.listed
         # A list's panels recur, so reading each once, in full, costs less than reading it twice.
-        cheaper = evaluator.viewer.profile.stepped and settings.rough_steps < settings.steps
-        if not cheaper or self.space.listed is not None:
+        if listed is not None or not (observer.profile.stepped and self._rough_steps < self.steps):
             self._rough = 0
-        self.settings, self.budget = settings, budget
+        chosen = {"budget": self.budget, "batch": self._batch, "rough": self._rough}
+        self.setup = Setup.of(settings, observer, **chosen)
+        self.length = self.budget if listed is None else min(self.budget, len(listed))
+        """How many trials there will be."""
         self.strayed = False
         """Whether a replay has proposed other points than the run did."""
-        self.record = evaluator.record | {
-            "budget": budget,
-            "batch": self._batch,
-            "rough": self._rough,
-            "started": prior is not None,
-            "first_budget": first_budget,
-            "capacity": capacity,
-        }
-        listed = self.space.listed
-        self.length = budget if listed is None else min(budget, len(listed))
-        """How many trials there will be."""
 
     def trials(self, done: Sequence[Trial] = ()) -> Iterator[Trial]:
         """Each new trial as it finishes, once the optimizer has been through `done` again."""
@@ -118,16 +106,19 @@ class Search:
                 outcomes = self.evaluator.score(palettes.take(chunk), steps)
                 seconds = (time.perf_counter() - began) / len(chunk)
                 for row, outcome in zip(chunk, outcomes, strict=True):
-                    score, error = (
-                        (None, outcome.error) if isinstance(outcome, Failure) else (outcome, None)
-                    )
-                    point = tuple(points[row].tolist())
                     yield Trial(
-                        first + row, generation, steps, point, outcome.colors, score, error, seconds
+                        index=first + row,
+                        generation=generation,
+                        steps=steps,
+                        point=tuple(points[row].tolist()),
+                        colors=outcome.colors,
+                        score=None if isinstance(outcome, Failure) else outcome,
+                        error=outcome.error if isinstance(outcome, Failure) else None,
+                        model_seconds=seconds,
                     )
 
     def _steps(self, index: int) -> int:
-        return self.settings.rough_steps if index < self._rough else self.settings.steps
+        return self._rough_steps if index < self._rough else self.steps
 
 
 def _nearest_untried(points: Floats, untried: Floats) -> tuple[Floats, Floats]:

@@ -1,24 +1,22 @@
 """What a reader must know about a result, beside its verdict."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 from illusionlab.optimization.loop import Search
-from illusionlab.optimization.results import Score, Trial
-from illusionlab.optimization.settings import RECIPES
 from illusionlab.optimization.space.limits import pressed
+from illusionlab.optimization.trials import Trial
+from illusionlab.scoring.scores import Score
 
 
-def on_method(search: Search, best: Score, found: bool) -> Iterator[str]:
-    settings = search.settings
-    if settings.recipe:
-        changed = [
-            name
-            for name, value in RECIPES[settings.recipe].items()
-            if getattr(settings, name, value) != value
-        ]
+def on_method(search: Search, best: Score, found: bool, recipe: Mapping[str, Any]) -> Iterator[str]:
+    """`recipe` holds the settings of the one that the search named, if it named one."""
+    if recipe:
+        used = search.setup.to_json()
+        changed = [name for name, value in recipe.items() if used[name] != value]
         exception = f", except for {', '.join(changed)}" if changed else ""
-        yield f"Recipe '{settings.recipe}': the post's method as published{exception}."
-    if found and search.evaluator.judge.objective.aim != "steady" and best.warning:
+        yield f"Recipe '{used['recipe']}': the post's method as published{exception}."
+    if found and search.objective.aim != "steady" and best.warning:
         yield best.warning
     if best.estimate:
         yield "These figures are estimates from a distilled observer, not from the model."

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from illusionlab.color import Floats
-from illusionlab.optimization.results import Trial
+from illusionlab.observers.settings import STEPS
+from illusionlab.optimization.settings import BUDGET
 from illusionlab.optimization.space import Space
+from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.judge import Judge
 from illusionlab.stimuli.palettes import Palettes
-
-WIDE_BATCH = 16
-"""The most palettes that a learning optimizer should propose at once, unless told to."""
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,9 @@ class Problem:
     space: Space
     judge: Judge
     seed: int = 0
-    budget: int = 32
+    budget: int = BUDGET
     """The budget that the run began with. A resumed run may go past it."""
-    steps: int = 15
+    steps: int = STEPS
     """The step count of a full trial."""
     capacity: int = 1
     """How many palettes the observer can take in about the time of one."""
@@ -42,6 +41,18 @@ class Optimizer(Protocol):
     """Made by `factory(problem, **options)`. Subclass it to inherit the defaults.
 
     The same seed and the same trials must give the same points, since a resume replays them.
+
+    >>> import numpy as np
+    >>> from illusionlab import kit, search
+    >>> class Darts(kit.Optimizer):
+    ...     def __init__(self, problem):
+    ...         self.random, self.size = np.random.default_rng(problem.seed), problem.dimensions
+    ...     def ask(self, count):
+    ...         return self.random.random((count, self.size))
+    ...     def tell(self, trials):
+    ...         pass
+    >>> len(search("snake", observer="surround", optimizer=Darts, budget=5).trials)
+    5
     """
 
     batch: int = 1

@@ -1,60 +1,46 @@
-"""Everything that decides how a search goes."""
+"""Everything that decides how a search goes. The command line reads its defaults here."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
-from pathlib import Path, PurePath
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError
-
-from illusionlab.errors import IllusionError, unknown
-from illusionlab.observers.distilled import Distilled
-from illusionlab.observers.protocol import Viewing
-from illusionlab.optimization.space import Bounds
+from illusionlab.errors import IllusionError, check_range, unknown
+from illusionlab.files import typed
+from illusionlab.observers.settings import MAX_STEPS, Inversion, Viewing
+from illusionlab.scoring.settings import Criteria
 
 BUDGET = 32
-MAX_BUDGET = 1_000_000
-MAX_BATCH = 4096
-
-RECIPES: Mapping[str, Mapping[str, Any]] = {
-    # "The relativity of color", andrewzl.github.io/blog/color.html, which gives no depth.
-    "original": {
-        "readout": "x0",
-        "gain": 1.0,
-        "metric": "ciede2000",
-        "steps": 50,
-        "optimizer": "gp",
-        "min_lightness": 0.0,
-        "max_chroma": 134.0,
-        "gap": 0.0,
-        "either_way": True,
-    }
-}
+WIDE_BATCH = 16
+"""The most palettes that a learning optimizer should propose at once, unless told to."""
+GENERATIONS = 8
+"""An optimizer needs about this many, so a device that reads many at once gets a larger budget."""
+MAX_BUDGET, MAX_BATCH = 1_000_000, 4096
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scoring(Viewing):
-    """A viewing, and what its readings are judged by."""
+@dataclass(frozen=True)
+class Bounds:
+    """What steers free colors, where a slot does not say otherwise."""
 
-    objective: str | None = None
-    """By default, the one that the plate's goal calls for."""
-    objective_options: Mapping[str, Any] = field(default_factory=dict)
-    either_way: bool = False
-    """Count drift against the direction that people see, too."""
-    recipe: Literal["original"] | None = None
+    min_lightness: float = 20.0
+    max_chroma: float = 60.0
+    gap: float = 12.0
+    """The least CIEDE2000 between a target and its inducing color."""
+
+    def __post_init__(self) -> None:
+        check_range("min_lightness", self.min_lightness, 0, 100)
+        check_range("max_chroma", self.max_chroma, 0, 1000)
+        check_range("gap", self.gap, 0, 1000)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Scoring):
-    optimizer: str = "composite"
+class Strategy:
+    """How palettes are proposed, and how many."""
+
+    optimizer: str = ""
     optimizer_options: Mapping[str, Any] = field(default_factory=dict)
     budget: int | None = None
     """How many palettes to try. By default BUDGET, or more where they are read many at a time."""
     seed: int = 0
-    min_lightness: float = Bounds.min_lightness
-    max_chroma: float = Bounds.max_chroma
-    gap: float = Bounds.gap
     batch: int | None = None
     """How many palettes to ask for at once. By default the optimizer decides."""
     rough: int | None = None
@@ -65,94 +51,47 @@ class Settings(Scoring):
     """A distilled observer to start from: its file, `none`, or `auto` for the shipped one."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        for name, least, most in (
-            ("budget", 1, MAX_BUDGET),
-            ("seed", 0, 2**32 - 1),
-            ("min_lightness", 0, 100),
-            ("max_chroma", 0, 1000),
-            ("gap", 0, 1000),
-            ("batch", 1, MAX_BATCH),
-            ("rough", 0, MAX_BUDGET),
-            ("rough_steps", 1, 1000),
-            ("finalists", 1, 100),
-        ):
-            value = getattr(self, name)
-            if value is not None and not least <= value <= most:
-                raise IllusionError(f"{name} must be from {least} to {most:,}, not {value}")
-
-    @property
-    def bounds(self) -> Bounds:
-        return Bounds(self.min_lightness, self.max_chroma, self.gap)
+        check_range("budget", self.budget, 1, MAX_BUDGET)
+        check_range("seed", self.seed, 0, 2**32 - 1)
+        check_range("batch", self.batch, 1, MAX_BATCH)
+        check_range("rough", self.rough, 0, MAX_BUDGET)
+        check_range("rough_steps", self.rough_steps, 1, MAX_STEPS)
+        check_range("finalists", self.finalists, 1, 100)
 
 
-AnyViewing = TypeVar("AnyViewing", bound=Viewing)
+@dataclass(frozen=True)
+class Settings:
+    """Users and files name the fields of all five parts side by side, as keywords."""
+
+    viewing: Viewing = field(default_factory=Viewing)
+    inversion: Inversion = field(default_factory=Inversion)
+    criteria: Criteria = field(default_factory=Criteria)
+    bounds: Bounds = field(default_factory=Bounds)
+    strategy: Strategy = field(default_factory=Strategy)
+
+    def keywords(self) -> dict[str, Any]:
+        return {name: value for part in vars(self).values() for name, value in vars(part).items()}
+
+    def but(self, **keywords: Any) -> Self:
+        """With these keywords changed, each checked against its field's type and range."""
+        from pydantic import ValidationError
+
+        for name in keywords.keys() - self.keywords().keys():
+            raise unknown("setting", name, self.keywords())
+        try:
+            parts = {
+                name: typed(type(part), vars(part) | keywords)
+                for name, part in vars(self).items()
+                if vars(part).keys() & keywords.keys()
+            }
+        except ValidationError as error:
+            first = error.errors()[0]
+            if isinstance(cause := first.get("ctx", {}).get("error"), IllusionError):
+                raise cause from None
+            raise IllusionError(f"{first['loc'][0]}={first['input']!r}: {first['msg']}") from None
+        return replace(self, **parts)
 
 
-def build(kind: type[AnyViewing], given: Mapping[str, Any]) -> AnyViewing:
-    """Checked settings from keywords. None means the default, or the recipe's value."""
-    known = {field.name for field in fields(kind)}
-    for name in given:
-        if name not in known:
-            raise unknown("setting", name, known)
-    recipe = RECIPES.get(given.get("recipe") or "", {})
-    values = {name: value for name, value in recipe.items() if name in known}
-    if given.get("calibration"):
-        values.pop("gain", None)
-    values |= {
-        name: str(value) if isinstance(value, PurePath) else value
-        for name, value in given.items()
-        if value is not None
-    }
-    values = _with_files(values)
-    try:
-        built: AnyViewing = TypeAdapter(kind).validate_python(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        if isinstance(cause := first.get("ctx", {}).get("error"), IllusionError):
-            raise cause from None
-        raise IllusionError(f"{first['loc'][0]}={first['input']!r}: {first['msg']}") from None
-    return built
-
-
-def _with_files(values: dict[str, Any]) -> dict[str, Any]:
-    """Paths that hold in any folder, and a distilled file's own settings where none are given."""
-    for name in "calibration", "start":
-        if values.get(name, "none") not in ("auto", "none"):
-            values[name] = str(Path(values[name]).absolute())
-    observer = str(values.get("observer", ""))
-    if not observer.lower().endswith(".npz"):
-        return values
-    path = Path(observer.removeprefix("distilled:")).absolute()
-    identity = Distilled.load(path).about["identity"]
-    own = {name: identity[name] for name in ("prompt", "depth", "steps") if name in identity}
-    return own | values | {"observer": f"distilled:{path}"}
-
-
-def resumed(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
-    """A saved run's settings. `given` may repeat them, or change the budget, and nothing else."""
-    given = {name: value for name, value in given.items() if value is not None}
-    old = {field.name: saved.get(field.name) for field in fields(Settings)}
-    new = asdict(build(Settings, old | given))
-    # The model goes by many names, and is compared once it is found.
-    refuse_changes(saved, {name: new[name] for name in given.keys() - {"budget", "model"}})
-    pinned = f"{saved['model']}@{saved['revision']}" if saved.get("revision") else saved["model"]
-    model = given.get("model") or (
-        saved["model"] if Path(saved["model"] or "").is_absolute() else pinned
-    )
-    return build(Settings, old | {"budget": new["budget"], "model": model})
-
-
-def refuse_lower(settings: Settings, finished: int) -> None:
-    if (settings.budget or BUDGET) < finished:
-        raise IllusionError(f"cannot resume with a lower budget than the {finished} trials done")
-
-
-def refuse_changes(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    changes = [
-        f"{name} was {saved.get(name)!r}, now {value!r}"
-        for name, value in given.items()
-        if json.loads(json.dumps(value, default=str)) != saved.get(name)
-    ]
-    if changes:
-        raise IllusionError(f"cannot resume with changed settings: {'; '.join(changes)}")
+def names_in(*parts: type) -> set[str]:
+    """The keywords of these parts of the settings."""
+    return {field.name for part in parts for field in fields(part)}

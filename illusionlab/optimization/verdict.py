@@ -9,8 +9,10 @@ from statistics import median
 import numpy as np
 
 from illusionlab.color import delta_e, from_hex, to_lab
-from illusionlab.optimization.results import NOTICEABLE, Score, Trial
-from illusionlab.scoring.objective import pairs
+from illusionlab.optimization.trials import Trial
+from illusionlab.scoring.objective import Objective, pairs
+from illusionlab.scoring.scores import NOTICEABLE, Score
+from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.goal import Aim
 from illusionlab.stimuli.plate import Plate
 
@@ -33,16 +35,28 @@ class Standard:
     """Whether the objective's value is on the scale of drift. A third party's may not be."""
     trials: Sequence[Trial]
 
+    @classmethod
+    def of(
+        cls, plate: Plate, objective: Objective, criteria: Criteria, trials: Sequence[Trial]
+    ) -> "Standard":
+        in_drift_units = getattr(objective, "in_drift_units", False)
+        return cls(
+            plate, objective.aim, criteria.metric, criteria.either_way, in_drift_units, trials
+        )
+
     def objection(self, score: Score) -> str | None:
         """Why a palette whose control has been tried is no find, if it is not."""
-        reason = self._shortfall(score)
-        if not reason and self.aim != "steady" and score.control is None:
-            reason = "the observer could not read the control, so position alone may be the cause"
-        return reason and f"{_NOTHING[self.aim]} was found: {reason}."
+        if self.doubt(score) or self.aim == "steady" or score.control is not None:
+            return self.doubt(score)
+        return (
+            f"{_NOTHING[self.aim]} was found: the observer could not read the control, "
+            "so position alone may be the cause."
+        )
 
-    def may_meet(self, score: Score) -> bool:
-        """Whether it is a find, unless a control that is still to be read says otherwise."""
-        return not self._shortfall(score)
+    def doubt(self, score: Score) -> str | None:
+        """Why a palette is no find, whatever a control that is still to be read may say."""
+        reason = self._shortfall(score)
+        return reason and f"{_NOTHING[self.aim]} was found: {reason}."
 
     @cached_property
     def leans_against(self) -> bool:
@@ -114,4 +128,4 @@ class Standard:
 
     @cached_property
     def _widest_grounds(self) -> float:
-        return max(self._grounds_apart(trial.score) for trial in self.trials if trial.score)
+        return max((self._grounds_apart(t.score) for t in self.trials if t.score), default=0)

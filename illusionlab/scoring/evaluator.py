@@ -1,107 +1,102 @@
-"""Scores palettes of one plate with one observer."""
+"""The one way from palettes to scores: draw the stimuli, have them read, and judge the readings."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import version
-from platform import python_version
-from typing import Any
 
 import numpy as np
 
 from illusionlab.color import Bytes, Floats, from_hex
-from illusionlab.errors import IllusionError
-from illusionlab.extensions.registry import Registry
-from illusionlab.observers.calibrated import CalibratedObserver
+from illusionlab.errors import IllusionError, ObserverFailure
+from illusionlab.observers.calibrated import CalibratedObserver, Progress
 from illusionlab.observers.protocol import Reading
-from illusionlab.optimization.results import Failure, Score
-from illusionlab.optimization.settings import Scoring
 from illusionlab.scoring.judge import Judge
-from illusionlab.scoring.objective import Brief
+from illusionlab.scoring.objective import Objective
+from illusionlab.scoring.scores import Failure, Score
 from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.picture import Picture
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Panel
 from illusionlab.stimuli.stimulus import Stimulus
 
+_CHEAP_AT_ONCE = 1024
+"""Palettes between reports of progress, for an observer that takes no steps."""
 _log = logging.getLogger(__name__)
-OBJECTIVES = {"differ": "maximize-drift", "steady": "minimize-drift", "match": "match"}
-_LIBRARIES = "illusionlab", "numpy", "torch", "diffusers", "nevergrad", "scikit-optimize"
 
 
 class Evaluator:
-    def __init__(self, plate: Plate, scoring: Scoring, registry: Registry) -> None:
-        name = scoring.objective or OBJECTIVES[plate.goal.aim]
-        brief = Brief(plate.goal, scoring.metric, None if scoring.either_way else plate.direction)
-        # The objective first, since its mistakes need not wait for a model to load.
-        objective = registry.objective(name, brief, scoring.objective_options)
-        self.plate, self.viewer = plate, CalibratedObserver.open(scoring, registry)
-        profile = self.viewer.profile
-        self.judge = Judge(
-            plate, self.viewer.calibration, objective, brief.metric, profile.estimate
-        )
-        self.record: dict[str, Any] = self.viewer.record | {"objective": name}
-        self.capacity = max(1, profile.batch // len(self.plate.scored))
+    """Scores the palettes of one plate, or one picture, with one observer."""
+
+    def __init__(
+        self,
+        subject: Plate | Picture,
+        observer: CalibratedObserver,
+        objective: Objective | None,
+        metric: str,
+    ) -> None:
+        self.subject, self.observer = subject, observer
+        self.judge = Judge(subject, observer.calibration, objective, metric, observer.estimate)
+        panels = len(subject.scored) if isinstance(subject, Plate) else 1
+        self.capacity = max(1, observer.profile.batch // panels)
         """How many palettes make one of the observer's batches."""
 
     def score(self, palettes: Palettes, steps: int | None = None) -> list[Score | Failure]:
         """For each palette its score, or why it has none."""
-        count = palettes.count
         try:
-            readings = self.viewer.read(self.stimuli(palettes), steps)
-        except IllusionError:
-            raise
-        except Exception as error:
-            _log.debug("The observer failed.", exc_info=True)
-            if count == 1:
-                return [Failure(palettes.hexes(), f"the observer failed: {error!r}")]
+            readings = self.observer.read(self.subject.stimuli(palettes), steps)
+        except ObserverFailure as error:
+            if palettes.count == 1:
+                _log.debug("A palette could not be read.", exc_info=True)
+                return [Failure(palettes.hexes(), str(error))]
             # One at a time, so that one palette's failure does not take its neighbors along.
-            return [self.score(palettes.take([row]), steps)[0] for row in range(count)]
-        scores = self.judge.scores(palettes, *_stack(readings, count))
+            return [self.score(palettes.take([row]), steps)[0] for row in range(palettes.count)]
+        scores = self.judge.scores(palettes, *_stack(readings, palettes.count))
         return [
             score or Failure(palettes.hexes(row), "the reading or its value is not a number")
             for row, score in enumerate(scores)
         ]
 
+    def score_all(self, palettes: Palettes, progress: Progress | None) -> list[Score | Failure]:
+        """In parts, with a report after each."""
+        outcomes: list[Score | Failure] = []
+        size = self.capacity if self.observer.profile.stepped else _CHEAP_AT_ONCE
+        for start in range(0, palettes.count, size):
+            outcomes += self.score(palettes.take(slice(start, start + size)))
+            if progress:
+                progress(len(outcomes), palettes.count)
+        return outcomes
+
     def with_control(self, score: Score) -> Score:
         """Adds the drift on one even ground, between targets of one color, if it can be read."""
-        first = score.targets[self.plate.goal.targets[0]]
+        if not isinstance(plate := self.subject, Plate):
+            return score
+        first = score.targets[plate.goal.targets[0]]
         ground, color = from_hex(first.inducing), from_hex(first.shown)
-        redrawn = [Stimulus(g.plain, np.stack([ground, color])) for _, g in self.plate.scored]
+        redrawn = [Stimulus(g.plain, np.stack([ground, color])) for _, g in plate.scored]
         # For an observer that knows only the plate's own geometry, as a distilled one may.
-        repainted = [Stimulus(g, _evenly(p, ground, color)) for p, g in self.plate.scored]
+        repainted = [Stimulus(g, _evenly(panel, ground, color)) for panel, g in plate.scored]
         for stimuli in redrawn, repainted:
             try:
-                raw, latent = _stack(self.viewer.read(stimuli), 1)
-            except Exception:
+                raw, latent = _stack(self.observer.read(stimuli), 1)
+            except IllusionError:
                 _log.debug("The observer could not read the control.", exc_info=True)
                 continue
             drawn = np.concatenate([s.geometry.raster.shown(s.colors) for s in stimuli])
             raw = raw + (color / 255 - drawn / 255)
-            if np.isfinite(raw).all() and np.isfinite(
-                control := self.judge.controls(color / 255, ground / 255, raw, latent)[0]
-            ):
-                return replace(score, control=float(control))
+            with np.errstate(invalid="ignore"):
+                (control,) = self.judge.controls(color / 255, ground / 255, raw, latent).tolist()
+            if np.isfinite(control):
+                return replace(score, control=control)
         return score
 
     def remember(self, score: Score, steps: int) -> None:
         """Put a saved score's readings back in the cache."""
-        stimuli = self.stimuli(self.plate.palette(score.colors))
-        for (panel, _), stimulus in zip(self.plate.scored, stimuli, strict=True):
-            targets = [score.targets[name] for name in panel.targets]
+        remaining = (score.targets[name] for name in self.subject.targets)
+        for stimulus in self.subject.stimuli(Palettes.of([score.colors])):
+            targets = [next(remaining) for _ in range(stimulus.geometry.target_count)]
             latent = np.array([t.latent for t in targets]) if targets[0].latent else None
             reading = Reading(np.array([t.raw_rgb for t in targets]), latent)
-            self.viewer.remember(stimulus, steps, reading)
-
-    def stimuli(self, palettes: Palettes) -> list[Stimulus]:
-        """Palette by palette, each panel that has a target."""
-        painted = [
-            (geometry, palettes.gather(panel.paints)) for panel, geometry in self.plate.scored
-        ]
-        return [
-            Stimulus(geometry, colors[row])
-            for row in range(palettes.count)
-            for geometry, colors in painted
-        ]
+            self.observer.remember(stimulus, steps, reading)
 
 
 def _evenly(panel: Panel, ground: Bytes, color: Bytes) -> Bytes:
@@ -110,10 +105,6 @@ def _evenly(panel: Panel, ground: Bytes, color: Bytes) -> Bytes:
     paints |= {shape.color: ground for shape in panel.shapes if not shape.multiply}
     paints |= {shape.color: color for shape in panel.shapes if shape.target}
     return np.array([paints[name] for name in panel.paints])
-
-
-def versions() -> dict[str, str]:
-    return {"python": python_version()} | {name: version(name) for name in _LIBRARIES}
 
 
 def _stack(readings: Sequence[Reading], count: int) -> tuple[Floats, Floats | None]:

@@ -1,66 +1,87 @@
 """From palettes and raw readings to seen colors, objective values and scores."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from illusionlab.color import Floats, to_lab
+from illusionlab.color import Bytes, Floats, to_hex, to_lab
 from illusionlab.observers.calibration import Calibration
-from illusionlab.optimization.results import Score, TargetScore
-from illusionlab.scoring.objective import Objective, Percepts, worst_pairs
+from illusionlab.scoring.objective import Objective, Percepts
+from illusionlab.scoring.scores import Score, TargetScore
 from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.picture import Picture
 from illusionlab.stimuli.plate import Plate
+
+_EQUAL = 0.5
+"""A picture's targets this close as drawn have one color, which allows for a JPEG's noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Headline:
+    """For each palette, the figures at the pair of targets that is farthest from the aim."""
+
+    pairs: list[tuple[str, ...]]
+    figures: Floats
+    """Drift, CIEDE2000 and the distance as drawn."""
 
 
 @dataclass(frozen=True)
 class Judge:
-    """Runs no model. Readings are (palettes, targets, channels), in the plate's order."""
+    """Runs no model. Readings are (palettes, targets, channels), in the subject's order."""
 
-    plate: Plate
+    subject: Plate | Picture
     calibration: Calibration
-    objective: Objective
+    objective: Objective | None
+    """None for a picture, which has no goal."""
     metric: str
     estimate: bool = False
 
-    def values(self, palettes: Palettes, raw: Floats, latent: Floats | None = None) -> Floats:
+    def values(
+        self, palettes: Mapping[str, Bytes], raw: Floats, latent: Floats | None = None
+    ) -> Floats:
         """The objective's value for each palette, had the observer read these sRGB colors."""
-        return self.objective(self._percepts(*self._labs(palettes, raw), latent))
+        assert self.objective
+        return self.objective(self._percepts(Palettes(palettes), raw, latent).take(self._judged))
 
     def scores(self, palettes: Palettes, raw: Floats, latent: Floats | None) -> list[Score | None]:
         """None where a reading or the objective is not a number."""
-        shown, inducing, seen = self._labs(palettes, raw)
-        percepts = self._percepts(shown, inducing, seen, latent)
+        everything = self._percepts(palettes, raw, latent)
+        percepts, agreement = everything.take(self._judged), None
         with np.errstate(invalid="ignore"):
-            measured = percepts.figures(self.metric, self.objective.aim, self.plate.direction)
-            figures = np.column_stack([measured, self.objective(percepts)])
-            named = worst_pairs(
-                percepts.drift(self.metric), self.objective.aim, self.plate.goal.targets
-            )
-        finite = np.isfinite(figures).all(axis=1) & np.isfinite(raw).all(axis=(1, 2))
+            headline = self._headline(percepts)
+            values = self.objective(percepts) if self.objective else headline.figures[:, 0]
+            if isinstance(self.subject, Plate):
+                agreement = percepts.agreement(self.subject.direction).min(axis=1).round(6)
+        # Rounded, since the last digits depend on how many palettes are judged at once.
+        figures = np.column_stack([headline.figures, values]).round(6)
+        finite = np.asarray(np.isfinite(figures).all(axis=1) & np.isfinite(raw).all(axis=(1, 2)))
         if latent is not None:
             finite &= np.isfinite(latent).all(axis=(1, 2))
-        drawn, grounds = self.plate.shown(palettes), self.plate.inducing(palettes)
+        drawn, grounds = self.subject.shown(palettes), self.subject.inducing(palettes)
+
+        def target(at: tuple[int, int]) -> TargetScore:
+            return TargetScore(
+                shown=to_hex(drawn[at]),
+                inducing=to_hex(grounds[at]),
+                raw_rgb=tuple(raw[at].tolist()),
+                seen_lab=tuple(everything.seen[at].tolist()),
+                latent=None if latent is None else tuple(latent[at].tolist()),
+            )
 
         def score(row: int) -> Score:
-            targets = {
-                name: TargetScore.of((row, index), drawn, grounds, raw, seen, latent)
-                for index, name in enumerate(self.plate.targets)
-            }
-            # Rounded, since the last digits depend on how many palettes are judged at once.
-            drift, ciede2000, physical, agreement, value = figures[row].round(6).tolist()
-            colors = palettes.hexes(row)
+            drift, ciede2000, physical, value = figures[row].tolist()
             return Score(
-                colors,
-                drift,
-                ciede2000,
-                physical,
-                agreement,
-                value,
-                targets,
-                None,
-                self.estimate,
-                named[row],
+                colors=palettes.hexes(row),
+                drift=drift,
+                ciede2000=ciede2000,
+                physical=physical,
+                agreement=None if agreement is None else float(agreement[row]),
+                value=value,
+                targets={name: target((row, n)) for n, name in enumerate(self.subject.targets)},
+                estimate=self.estimate,
+                pair=headline.pairs[row],
             )
 
         return [score(row) if finite[row] else None for row in range(len(raw))]
@@ -71,21 +92,38 @@ class Judge:
         """The largest drift between targets that share one sRGB color and one ground."""
         shown, inducing = (np.broadcast_to(to_lab(c), raw.shape) for c in (shown, inducing))
         seen = self.calibration.see(shown, inducing, to_lab(raw))
-        drifts = self._percepts(shown, inducing, seen, latent).drift(self.metric)
+        drifts = Percepts(shown, inducing, seen, latent).take(self._judged).drift(self.metric)
         return np.asarray(drifts.max(axis=1).round(6))
 
-    def _labs(self, palettes: Palettes, raw: Floats) -> tuple[Floats, Floats, Floats]:
-        shown = to_lab(self.plate.shown(palettes) / 255)
-        inducing = to_lab(self.plate.inducing(palettes) / 255)
-        return shown, inducing, self.calibration.see(shown, inducing, to_lab(raw))
-
-    def _percepts(
-        self, shown: Floats, inducing: Floats, seen: Floats, latent: Floats | None
-    ) -> Percepts:
-        goal = self._goal_targets
-        latent = None if latent is None else latent[:, goal]
-        return Percepts(shown[:, goal], inducing[:, goal], seen[:, goal], latent)
+    def _percepts(self, palettes: Palettes, raw: Floats, latent: Floats | None) -> Percepts:
+        shown = to_lab(self.subject.shown(palettes) / 255)
+        inducing = to_lab(self.subject.inducing(palettes) / 255)
+        return Percepts(shown, inducing, self.calibration.see(shown, inducing, to_lab(raw)), latent)
 
     @cached_property
-    def _goal_targets(self) -> list[int]:
-        return [self.plate.targets.index(name) for name in self.plate.goal.targets]
+    def _judged(self) -> list[int]:
+        """The goal's targets, or all of a picture's."""
+        targets = self.subject.targets
+        judged = self.subject.goal.targets if isinstance(self.subject, Plate) else targets
+        places = {name: index for index, name in enumerate(targets)}
+        return [places[name] for name in judged]
+
+    def _headline(self, percepts: Percepts) -> _Headline:
+        names = [self.subject.targets[index] for index in self._judged]
+        if len(names) == 1:
+            # A lone target is set against its own color as drawn.
+            shown, seen = percepts.shown, percepts.seen
+            percepts = Percepts(*(np.concatenate([a, shown], axis=1) for a in (shown, shown, seen)))
+        physical = percepts.physical(self.metric)
+        drifts = np.stack([percepts.drift(self.metric), percepts.drift("ciede2000")], axis=-1)
+        should_differ = self.objective is None or self.objective.aim == "differ"
+        # What matters in a picture is where one color looks most like two.
+        if self.objective is None and (physical < _EQUAL).any():
+            should_differ, drifts = False, np.where(physical[..., None] < _EQUAL, drifts, -1)
+        worst = drifts.argmin(axis=1) if should_differ else drifts.argmax(axis=1)
+        figures = np.take_along_axis(drifts, worst[:, None], axis=1)[:, 0]
+        members = np.transpose(np.triu_indices(percepts.seen.shape[1], k=1))[worst[:, 0]]
+        return _Headline(
+            [(names[a], names[b]) if len(names) > 1 else () for a, b in members],
+            np.column_stack([figures, physical.min(axis=1)]),
+        )

@@ -8,6 +8,7 @@ import numpy as np
 
 from illusionlab.color import Floats, delta_e
 from illusionlab.errors import IllusionError
+from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.goal import Aim, Direction, Goal
 
 
@@ -16,7 +17,7 @@ class Brief:
     """What an objective is asked to judge."""
 
     goal: Goal
-    metric: str = "din99"
+    metric: str = Criteria.metric
     direction: Direction | None = "contrast"
     """The way people see the plate's targets shift. None counts a drift either way."""
 
@@ -52,30 +53,39 @@ class Percepts:
         cosine = (shift * away).sum(axis=-1) / np.maximum(lengths, 1e-9)
         return np.asarray(cosine if direction == "contrast" else -cosine)
 
-    def figures(self, metric: str, aim: Aim, direction: Direction) -> Floats:
-        """Each palette's drift, CIEDE2000, physical distance and agreement, at its worst pair."""
-        worst = np.min if aim == "differ" else np.max
-        columns = [worst(self.drift(name), axis=1) for name in (metric, "ciede2000")]
-        columns += [self.physical(metric).min(axis=1), self.agreement(direction).min(axis=1)]
-        return np.stack(columns, axis=1)
-
-
-def worst_pairs(drifts: Floats, aim: Aim, names: Sequence[str]) -> list[tuple[str, str]]:
-    """For each row of `drifts` (palettes, pairs), the pair that is farthest from the aim."""
-    first, second = np.triu_indices(len(names), k=1)
-    worst = drifts.argmin(axis=1) if aim == "differ" else drifts.argmax(axis=1)
-    return [(names[first[index]], names[second[index]]) for index in worst]
+    def take(self, targets: Sequence[int]) -> "Percepts":
+        """Only these targets, in this order."""
+        latent = None if self.latent is None else self.latent[:, targets]
+        return Percepts(
+            self.shown[:, targets], self.inducing[:, targets], self.seen[:, targets], latent
+        )
 
 
 def pairs(values: Floats) -> tuple[Floats, Floats]:
-    """The first and the second member of every pair of targets."""
+    """The first and the second member of every pair of targets, from (palettes, targets, ...).
+
+    >>> pairs(np.array([[1, 2, 3]]))
+    (array([[1, 1, 2]]), array([[2, 3, 3]]))
+    """
     first, second = np.triu_indices(values.shape[1], k=1)
     return values[:, first], values[:, second]
 
 
 @runtime_checkable
 class Objective(Protocol):
-    """Made by `factory(brief, **options)`. Subclass it to inherit the default aim."""
+    """Made by `factory(brief, **options)`. Subclass it to inherit the default aim.
+
+    If its values are on the scale of drift, give it `in_drift_units = True`: the verdict on a
+    search then goes by them.
+
+    >>> from illusionlab import kit, search
+    >>> class Lighter(kit.Objective):
+    ...     def __call__(self, percepts):
+    ...         return percepts.seen[:, 0, 0] - percepts.seen[:, 1, 0]
+    >>> best = search("simultaneous-contrast", observer="surround", objective=Lighter()).best
+    >>> best.targets["left"].seen_lab[0] > best.targets["right"].seen_lab[0] + 10
+    True
+    """
 
     aim: Aim = "differ"
     """Decides which pair's drift is reported, and how results are worded."""

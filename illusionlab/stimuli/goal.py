@@ -14,6 +14,8 @@ Wish: TypeAlias = Literal[
 
 @dataclass(frozen=True)
 class Goal:
+    """That the named targets `differ`, `match` or hold `steady`."""
+
     aim: Aim
     targets: tuple[str, ...]
     wish: Wish | None = None

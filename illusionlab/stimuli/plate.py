@@ -17,7 +17,7 @@ from illusionlab.stimuli.pictured import Pictured
 from illusionlab.stimuli.raster import rasterize
 from illusionlab.stimuli.shapes import Panel
 from illusionlab.stimuli.slots import Choice, Derived, Fixed, Free, Slot
-from illusionlab.stimuli.stimulus import Geometry, Stimulus
+from illusionlab.stimuli.stimulus import BASE_RESOLUTION, Geometry, Stimulus
 
 MIN_SCORING_SIZE = 8
 MAX_SCORING_PIXELS = 512 * 512
@@ -52,6 +52,23 @@ class Apart:
 
 @dataclass(frozen=True, eq=False)
 class Plate(Pictured):
+    """A drawing with named color slots, targets to measure, and a goal.
+
+    >>> from illusionlab import kit
+    >>> def panel(ground):
+    ...     disc = kit.Shape(kit.Ellipse(4, 4, 1, 1), "disc", target=ground)
+    ...     return kit.Panel(8, 8, (kit.Shape(kit.Rect(0, 0, 8, 8), ground), disc))
+    >>> plate = kit.Plate(
+    ...     name="discs",
+    ...     slots={"disc": kit.Free(), "day": kit.Fixed("gold"), "night": kit.Free((20, 40))},
+    ...     panels=(panel("day"), panel("night")),
+    ...     inducers={"day": "day", "night": "night"},
+    ...     goal=kit.Goal("differ", ("day", "night")),
+    ... )
+    >>> plate.palette({"disc": "tan", "night": "navy"}).hexes()
+    {'disc': '#d2b48c', 'day': '#ffd700', 'night': '#000080'}
+    """
+
     name: str
     slots: Mapping[str, Slot]
     panels: tuple[Panel, ...]
@@ -62,7 +79,7 @@ class Plate(Pictured):
     origin: str = ""
     direction: Direction = "contrast"
     """Whether people see a target move away from its inducer, or toward it."""
-    scoring_size: int = 32
+    scoring_size: int = BASE_RESOLUTION
     """Pixels along a panel's shorter side, for a model of 32 pixels."""
     apart: tuple[Apart, ...] = ()
     reveal: Literal["bridge", "lift", "fade"] = "bridge"

@@ -13,6 +13,8 @@ Box: TypeAlias = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Rect:
+    """From its top left corner, in the panel's unit."""
+
     x: float
     y: float
     width: float

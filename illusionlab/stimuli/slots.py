@@ -41,6 +41,8 @@ class Free:
 
 @dataclass(frozen=True)
 class Fixed:
+    """One CSS color, which is never searched."""
+
     color: str
 
     def __post_init__(self) -> None:

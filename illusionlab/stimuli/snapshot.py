@@ -5,11 +5,13 @@ import json
 import zlib
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from illusionlab.errors import IllusionError
+from illusionlab.files import reading
 from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
@@ -65,7 +67,41 @@ def from_json(data: Any) -> Any:
         packed = np.frombuffer(_inflate(data["bits"]), dtype=np.uint8)
         bits = np.unpackbits(packed)[: int(np.prod(data["shape"]))]
         return bits.reshape(data["shape"]).astype(np.bool_)
-    return _TYPES[data["type"]](**{k: from_json(v) for k, v in data.items() if k != "type"})
+    kind, parts = _TYPES[data["type"]], {k: from_json(v) for k, v in data.items() if k != "type"}
+    for name, part in parts.items():
+        if not _is_a(part, _hints(kind)[name]):
+            raise TypeError(f"{kind.__name__}.{name} is a {type(part).__name__}")
+    return kind(**parts)
+
+
+def restore(data: Any) -> Plate:
+    if not isinstance(plate := from_json(data), Plate):
+        raise TypeError("it is no plate")
+    return plate
+
+
+@cache
+def _hints(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind)
+
+
+def _is_a(value: Any, hint: Any) -> bool:
+    """Saved plates come from other people too, and their parts go into pages."""
+    origin, inner = get_origin(hint), get_args(hint)
+    if origin is Literal:
+        return value in inner
+    if origin in (Union, UnionType):
+        return any(_is_a(value, choice) for choice in inner)
+    if origin is tuple:
+        if not isinstance(value, tuple):
+            return False
+        inner = inner[:1] * len(value) if inner[-1] is ... else inner
+        return len(value) == len(inner) and all(map(_is_a, value, inner))
+    if origin is Mapping:
+        return isinstance(value, Mapping) and all(_is_a(item, inner[1]) for item in value.values())
+    if hint in (float, bool):
+        return isinstance(value, int | float)
+    return isinstance(value, hint if hint in (str, int, NoneType, *_PARTS) else np.ndarray)
 
 
 def pack(plate: Plate) -> str:
@@ -74,22 +110,17 @@ def pack(plate: Plate) -> str:
 
 
 def unpack(text: str) -> Plate:
-    try:
-        plate = from_json(json.loads(_inflate(text)))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, zlib.error):
-        plate = None
-    if not isinstance(plate, Plate):
-        raise IllusionError("the saved plate is damaged")
-    return plate
+    with reading("the saved plate"):
+        return restore(json.loads(_inflate(text)))
 
 
 def _inflate(text: str) -> bytes:
     return zlib.decompressobj().decompress(base64.b64decode(text), _MAX_UNPACKED)
 
 
-def alike(plate: Plate, saved: Mapping[str, Any]) -> bool:
+def alike(plate: Plate, other: Plate) -> bool:
     """Whether a search could tell the two apart. Words and the reveal do not count."""
-    current = to_json(plate)
+    current, saved = to_json(plate), to_json(other)
     ignored = {"name", "description", "origin", "reveal", "scene"}
     return list(current["slots"]["items"]) == list(saved["slots"]["items"]) and all(
         current.get(key) == saved.get(key) for key in {*current, *saved} - ignored

@@ -10,6 +10,9 @@ from illusionlab.color import Bools, Bytes, Floats, to_lab
 from illusionlab.stimuli.raster import Raster, rasterize
 from illusionlab.stimuli.shapes import Panel, Rect, Shape
 
+BASE_RESOLUTION = 32
+"""Scoring sizes are given for a model of this many pixels, and scale with other models."""
+
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
@@ -29,6 +32,10 @@ class Geometry:
     @cached_property
     def target_count(self) -> int:
         return int(self.raster.labels.max())
+
+    def for_model(self, resolution: int) -> Raster:
+        """As a model that knows pictures of `resolution` pixels should be shown it."""
+        return self.at(resolution / BASE_RESOLUTION)
 
     def at(self, scale: float) -> Raster:
         if scale == 1 or self.rigid:
@@ -66,7 +73,7 @@ def square_panel() -> Geometry:
     """A ground and a centered patch a quarter as wide: the panel that calibrations are made on."""
     shapes = Shape(Rect(0, 0, 8, 8), "ground"), Shape(Rect(3, 3, 2, 2), "patch", target="patch")
     panel = Panel(8, 8, shapes)
-    return Geometry(rasterize(panel, 32, 32), panel)
+    return Geometry(rasterize(panel, BASE_RESOLUTION, BASE_RESOLUTION), panel)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -101,7 +100,7 @@ def test_every_command_has_a_python_twin():
 
 def test_search_has_an_option_for_every_setting_and_states_its_default():
     options = {option.name: option for option in main.commands["search"].params}
-    for field in fields(Settings):
-        assert field.name in options
-        if isinstance(field.default, str | int | float) and field.default:
-            assert f"[{str(field.default).removesuffix('.0')}]" in options[field.name].help
+    for name, default in Settings().keywords().items():
+        assert name in options
+        if isinstance(default, str | int | float) and default:
+            assert f"[{str(default).removesuffix('.0')}]" in options[name].help

@@ -16,7 +16,7 @@ from PIL import GimpPaletteFile, Image
 import illusionlab
 from illusionlab.color import from_hex, to_hex
 from illusionlab.exports import words
-from illusionlab.optimization.results import TargetScore
+from illusionlab.scoring.scores import TargetScore
 
 PLATE = "simultaneous-contrast"
 COLORS = {"patch": "#817f05", "left": "#000180", "right": "#fed701"}
@@ -220,7 +220,7 @@ def test_plates_cards_and_results_show_as_pictures_in_a_notebook():
     ],
 )
 def test_plain_words(shown, inducing, seen, shift, ground):
-    target = TargetScore(shown, inducing, (), seen)
+    target = TargetScore(shown=shown, inducing=inducing, raw_rgb=(), seen_lab=seen)
     assert (words.shift_words(target), words.ground_words(target)) == (shift, ground)
 
 

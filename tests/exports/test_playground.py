@@ -13,7 +13,7 @@ from illusionlab.api import exhibits
 from illusionlab.color import delta_e, parse_color, to_hex, to_lab
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import exhibition
-from illusionlab.optimization.space import Bounds
+from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import decoder_for
 from illusionlab.stimuli.goal import Goal

@@ -1,7 +1,6 @@
 """A few short runs of the real model, which is downloaded on first use."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +8,11 @@ import pytest
 import torch
 
 import illusionlab
-from illusionlab.kit import Viewing
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.kit import Inversion, Viewing
 from illusionlab.observers.diffusion import probe
 from illusionlab.observers.diffusion.observer import CALIBRATION, DiffusionObserver
-from illusionlab.observers.distilled import INSTANT, Distilled
+from illusionlab.observers.distilled import Distilled
 
 pytestmark = pytest.mark.model
 PLATE = "simultaneous-contrast"
@@ -48,14 +48,14 @@ def test_a_gray_plate_stays_gray_and_its_trace_is_plotted():
 
 
 def test_the_probes_yardstick_is_this_models_shift():
-    observer = DiffusionObserver(Viewing(), overview=True, accelerate=False)
+    observer = DiffusionObserver(Viewing(), Inversion(), overview=True, accelerate=False)
     outcome = probe.measure(observer._inverter, observer._times)
     assert outcome["latent"] == pytest.approx({"away": 1, "shift": probe.DEFAULT_SHIFT}, rel=0.02)
     assert outcome["x0"]["away"] == 0
 
 
 def test_instant_imitates_the_default_and_starts_its_search():
-    assert Distilled.load(INSTANT).about["calibration"] == asdict(CALIBRATION)
+    assert Distilled.load(DEFAULTS.stand_in).calibration == CALIBRATION
     result = illusionlab.search(PLATE, budget=2)
     assert result.settings["started"]
     assert result.settings["revision"].startswith("267b167")

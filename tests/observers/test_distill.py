@@ -6,8 +6,9 @@ import pytest
 
 import illusionlab
 from illusionlab import IllusionError
+from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.observers.diffusion.training import width_for
-from illusionlab.observers.distilled import INSTANT, features
+from illusionlab.observers.distilled import features
 
 PLATE = "simultaneous-contrast"
 COLORS = {"patch": "gray", "left": "navy", "right": "gold"}
@@ -54,7 +55,9 @@ def test_workers_give_the_same_network():
         )
         for workers in (None, 1)
     )
-    assert here.about == there.about
+    (first,), (second,) = here.networks.values(), there.networks.values()
+    assert len(first.layers) == 4
+    assert all(map(np.array_equal, first.layers, second.layers))
 
 
 @pytest.mark.parametrize(("networks", "paints"), [(1, 2), (12, 6), (64, 256)])
@@ -91,7 +94,7 @@ def test_instant_results_are_marked_as_estimates(cli):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"text", INSTANT.read_bytes()[:999]], ids=["empty", "text", "cut"]
+    "content", [b"", b"text", DEFAULTS.stand_in.read_bytes()[:999]], ids=["empty", "text", "cut"]
 )
 def test_a_damaged_file(content):
     Path("bad.npz").write_bytes(content)
@@ -108,3 +111,15 @@ def test_a_hidden_paint_makes_another_geometry(write):
     head = "size: [8, 8]\ncolors: {p: free, a: free, b: free}\ngoal: {differ: [a, b]}\npanels:\n"
     with pytest.raises(IllusionError, match="made for the geometry"):
         illusionlab.search(write("plate.yaml", head + panels), observer="instant")
+
+
+def test_any_damaged_byte_is_refused_or_harmless(shadow):
+    data, colors = shadow.read_bytes(), {"light": "#e0d8c0", "shadow": "#8090b0"}
+    whole, refused = illusionlab.score("checker-shadow", colors, observer=shadow), 0
+    for at in [*range(0, 120, 7), *range(len(data) - 300, len(data), 11), len(data) // 2]:
+        Path("bad.npz").write_bytes(data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :])
+        try:
+            assert illusionlab.score("checker-shadow", colors, observer="bad.npz") == whole
+        except IllusionError:
+            refused += 1
+    assert refused > 15

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ from illusionlab.plugins.optimizers import Random
 
 import illusionlab
 from illusionlab import IllusionError
-from illusionlab.observers.distilled import INSTANT, Distilled
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.observers.distilled import Distilled
 
 PLATE = "simultaneous-contrast"
 
@@ -163,9 +165,9 @@ def test_a_resume_says_if_its_optimizer_has_changed(monkeypatch):
 def test_a_distilled_file_brings_its_settings_and_is_found_from_another_folder(
     monkeypatch, tmp_path
 ):
-    shipped = Distilled.load(INSTANT)
-    about = {**shipped.about, "identity": shipped.about["identity"] | {"steps": 50}}
-    Distilled(shipped.networks, about).save(Path("fine.npz"))
+    shipped = Distilled.load(DEFAULTS.stand_in)
+    identity = replace(shipped.identity, model=replace(shipped.identity.model, steps=50))
+    replace(shipped, identity=identity).save(Path("fine.npz"))
     with pytest.raises(IllusionError, match="steps 50, not 15"):
         illusionlab.search(PLATE, observer="fine.npz", steps=15)
     illusionlab.search(PLATE, observer="fine.npz", budget=2, out="run")

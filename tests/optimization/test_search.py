@@ -12,7 +12,8 @@ import pytest
 import illusionlab
 from illusionlab import IllusionError, testing
 from illusionlab.kit import Reading
-from illusionlab.optimization.space import Bounds, Space
+from illusionlab.optimization.settings import Bounds
+from illusionlab.optimization.space import Space
 
 PLATE = "simultaneous-contrast"
 GENERATORS = [PLATE, "one-looks-like-two", "two-look-like-one", "checker-shadow"]
@@ -37,10 +38,10 @@ def test_observer_contract(name):
 def test_every_generator_searches_with_every_optimizer(plate, optimizer):
     result = search(plate, optimizer=optimizer, budget=11)
     assert [trial.index for trial in result.trials] == list(range(11))
-    assert (
-        result.best.value == max(trial.score.value for trial in result.trials)
-        or result.aim == "match"
-    )
+    scores = [trial.score for trial in result.trials]
+    if result.aim == "match" and result.found:
+        scores = [s for s in scores if s.drift <= 2 < s.physical and s.physical - s.drift >= 1]
+    assert result.best.value == max(score.value for score in scores)
 
 
 def test_the_folder_holds_the_documented_files(cli):
@@ -159,9 +160,9 @@ def test_an_observer_that_leans_the_other_way_finds_nothing(cli):
 
 
 def test_the_original_recipe_sets_the_posts_method_and_says_what_differs():
-    result = search(recipe="original", budget=3, steps=2, observer_options={"share": -0.2})
+    result = search(recipe="original", budget=3, observer_options={"share": -0.2})
     expected = {
-        "readout": "x0",
+        "readout": None,
         "gain": 1,
         "metric": "ciede2000",
         "optimizer": "gp",
@@ -169,7 +170,7 @@ def test_the_original_recipe_sets_the_posts_method_and_says_what_differs():
         "depth": 300,
     }
     assert expected.items() <= result.settings.items()
-    assert "as published, except for steps" in result.notes[0]
+    assert "as published, except for readout, steps" in result.notes[0]
     assert "against the direction that people see" in result.notes[1]
 
 

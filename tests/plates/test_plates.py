@@ -46,7 +46,12 @@ def test_each_cites_its_origin_and_ships_scored_palettes(name):
     strong, weak = exhibit.cards[0], exhibit.foil
     assert plate.origin
     assert exhibit.command.startswith(f"illusionlab search {name}")
-    assert strong.score.value > weak.score.value
+    # Measured again by a rule that leans as people do, and not read from the file.
+    rule = {"share": 0.2 if plate.direction == "contrast" else -0.2}
+    again = illusionlab.score(
+        name, palettes=[strong.colors, weak.colors], observer="surround", observer_options=rule
+    )
+    assert again[0].value > again[1].value
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from nevergrad.optimization import optimizerlib
 
 import illusionlab
 from illusionlab import IllusionError
-from illusionlab.optimization.space import Bounds, Space
+from illusionlab.optimization.settings import Bounds
+from illusionlab.optimization.space import Space
 
 PLATE = "simultaneous-contrast"
 

@@ -8,7 +8,8 @@ import illusionlab
 from illusionlab import IllusionError, testing
 from illusionlab.color import delta_e, to_lab, to_lch
 from illusionlab.kit import Brief, Calibration, Goal, Percepts
-from illusionlab.optimization.space import Bounds, Space
+from illusionlab.optimization.settings import Bounds
+from illusionlab.optimization.space import Space
 
 FULL = Calibration(knee=6, sideways=0.1, fade=20, capped=True)
 GOAL = Goal("differ", ("a", "b"))

@@ -1,80 +1,90 @@
 """Runs a comparison's searches, here or on Dask, and journals each trial as it finishes."""
 
+import re
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from illusionlab.experiments.cluster import result_of
-from illusionlab.extensions.registry import Registry
-from illusionlab.optimization.folder import read_trials
+from illusionlab.observers.calibrated import Progress
+from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.journal import Journal
 from illusionlab.optimization.loop import Search
-from illusionlab.optimization.results import Trial
-from illusionlab.optimization.settings import Settings
-from illusionlab.stimuli import snapshot
+from illusionlab.optimization.plan import SearchPlan
+from illusionlab.optimization.records import Setup
+from illusionlab.optimization.trials import Trial
 
 _POLL_SECONDS = 0.05
-
-
-@dataclass(frozen=True)
-class Job:
-    """One search, with all that a worker needs to run it."""
-
-    plate: Mapping[str, Any]
-    """As a snapshot."""
-    settings: Settings
-    first_budget: int | None = None
-
-    def search(self) -> Search:
-        # A fixed capacity, or the batch would follow the core count of the job's worker.
-        capacity = self.settings.batch or 1
-        plate = snapshot.from_json(self.plate)
-        return Search(plate, self.settings, Registry(), self.first_budget, capacity)
+_NAME_LENGTH = 60
 
 
 @dataclass
 class Run:
-    """A job and its trials so far."""
+    """One search of a comparison, and its trials so far."""
 
-    job: Job
-    journal: Journal | None = None
-    trials: list[Trial] = field(default_factory=list)
+    plan: SearchPlan
+    length: int
+    """How many trials it is to have."""
+    journal: Journal[Trial]
+    trials: list[Trial]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """One optimizer on one plate, set up once so that a mistake shows before any work is done."""
+
+    plan: SearchPlan
+    setup: Setup
+    length: int
+    estimate: bool
 
     @classmethod
-    def open(cls, job: Job, path: Path | None) -> "Run":
-        journal = Journal(path) if path else None
-        return cls(job, journal, read_trials(journal) if journal else [])
+    def prepare(cls, plan: SearchPlan, client: Any) -> Self:
+        """Where its runs will be, since only a worker may have the model."""
+        if client:
+            return cls(plan, *result_of(client.submit(_try_out, plan, pure=False)))
+        return cls(plan, *_try_out(plan))
+
+    def runs(self, number: int, seeds: int, folder: RunFolder) -> list[Run]:
+        """With any trials that the folder holds. `number` is its place among the pairings."""
+        plate, settings, runs = self.plan.plate, self.plan.settings, []
+        names = (name[:_NAME_LENGTH] for name in (plate.name, settings.strategy.optimizer))
+        stem = re.sub(r"[^\w-]+", "-", "-".join([str(number), *names]))
+        for seed in range(seeds):
+            journal = folder.trials(plate, f"runs/{stem}-{seed}.jsonl")
+            plan = replace(self.plan, settings=settings.but(seed=seed))
+            runs.append(Run(plan, self.length, journal, [*journal.entries]))
+        return runs
 
 
-def prepare(job: Job, client: Any) -> tuple[dict[str, Any], int]:
-    """A job's recorded settings and its length, worked out where it will run."""
-    if client:
-        prepared: tuple[dict[str, Any], int] = result_of(
-            client.submit(prepare, job, None, pure=False)
-        )
-        return prepared
-    search = job.search()
-    return search.record, search.length
+def _try_out(plan: SearchPlan) -> tuple[Setup, int, bool]:
+    search = Search(plan)
+    return search.setup, search.length, search.evaluator.observer.estimate
 
 
-def run_all(runs: Sequence[Run], client: Any = None) -> Iterator[Trial]:
-    """Each new trial, once it is in its run and on disk."""
+def finish(runs: Sequence[Run], client: Any, progress: Progress | None) -> None:
+    """Gives every run its remaining trials, each of which is on disk before it is reported."""
+    total, done = sum(run.length for run in runs), sum(len(run.trials) for run in runs)
+    # Seed by seed, so that a busy spell on the machine slows all optimizers alike.
+    runs = sorted(
+        (run for run in runs if len(run.trials) < run.length),
+        key=lambda run: run.plan.settings.strategy.seed,
+    )
     for index, trial in _on_cluster(runs, client) if client else _here(runs):
         run = runs[index]
         # Dask starts a lost worker's job again, which sends some trials twice.
         if trial.index == len(run.trials):
-            if run.journal:
-                run.journal.append(trial.to_json(timed=True))
+            run.journal.append(trial.to_json(timed=True))
             run.trials.append(trial)
-            yield trial
+            if progress:
+                progress(done := done + 1, total)
 
 
 def _here(runs: Sequence[Run]) -> Iterator[tuple[int, Trial]]:
     for index, run in enumerate(runs):
-        for trial in run.job.search().trials(tuple(run.trials)):
+        for trial in Search(run.plan).trials(tuple(run.trials)):
             yield index, trial
 
 
@@ -84,7 +94,7 @@ def _on_cluster(runs: Sequence[Run], client: Any) -> Iterator[tuple[int, Trial]]
     queue = Queue(f"illusionlab-{uuid.uuid4()}", client=client)
     futures = [
         client.submit(
-            _work, run.job, [t.to_json() for t in run.trials], index, queue.name, pure=False
+            _work, run.plan, [t.to_json() for t in run.trials], index, queue.name, pure=False
         )
         for index, run in enumerate(runs)
     ]
@@ -104,9 +114,9 @@ def _on_cluster(runs: Sequence[Run], client: Any) -> Iterator[tuple[int, Trial]]
         queue.close()
 
 
-def _work(job: Job, done: Sequence[Mapping[str, Any]], index: int, queue_name: str) -> None:
+def _work(plan: SearchPlan, done: Sequence[Mapping[str, Any]], index: int, queue_name: str) -> None:
     from distributed import Queue, get_client
 
     queue = Queue(queue_name, client=get_client())
-    for trial in job.search().trials([Trial.from_json(trial) for trial in done]):
+    for trial in Search(plan).trials([Trial.from_json(trial) for trial in done]):
         queue.put((index, trial.to_json(timed=True)))

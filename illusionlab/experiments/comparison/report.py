@@ -14,8 +14,7 @@ from illusionlab.exports import plots
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import page
 from illusionlab.exports.seals import renew_exports
-from illusionlab.optimization.results import FORMAT
-from illusionlab.stimuli.plate import Plate
+from illusionlab.files import FORMAT
 
 
 @dataclass(frozen=True)
@@ -72,12 +71,15 @@ def _on_failures(runs: Mapping[str, Mapping[str, Seeds]]) -> Iterator[str]:
             if failed := [trials for trials in seeds if not any(t.score for t in trials)]:
                 yield (
                     f"On {plate}, every trial failed in {len(failed)} of {name}'s {len(seeds)} "
-                    f"runs: {failed[0][0].error}"
+                    "runs; trials.csv has the errors."
                 )
 
 
 def write(
-    comparison: Comparison, plates: Mapping[str, Plate], settings: Mapping[str, Any], out: Path
+    comparison: Comparison,
+    cards: Mapping[tuple[str, str], Card],
+    settings: Mapping[str, Any],
+    out: Path,
 ) -> None:
     summary = [
         vars(standing)
@@ -106,11 +108,6 @@ def write(
         for trial in run
     )
     picture = comparison._repr_png_()
-    cards = {
-        (s.plate, s.optimizer): Card(plates[s.plate], s.best.colors, s.best, s.optimizer, settings)
-        for s in comparison.standings
-        if s.best
-    }
     values = {"comparison": comparison, "picture": picture, "cards": cards, "settings": settings}
     renew_exports(
         {

@@ -9,7 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from illusionlab.color import Floats
-from illusionlab.optimization.results import Score, Trial
+from illusionlab.optimization.trials import Trial
+from illusionlab.scoring.scores import Score
 
 ALPHA = 0.05
 SEEDS_FOR_INTERVAL = math.ceil(math.log2(2 / ALPHA))

@@ -14,7 +14,7 @@ from scipy.stats import DegenerateDataWarning, bootstrap
 
 from illusionlab.color import Bools, Floats
 from illusionlab.exports import plots
-from illusionlab.optimization.results import FORMAT
+from illusionlab.files import FORMAT
 
 _RESAMPLES, _RESAMPLES_AT_ONCE = 1000, 20
 _FEWEST = 5

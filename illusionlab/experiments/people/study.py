@@ -9,7 +9,8 @@ from illusionlab.exports.artwork import Artwork
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import page
 from illusionlab.exports.svg import svg
-from illusionlab.optimization.results import FORMAT, Result
+from illusionlab.files import FORMAT
+from illusionlab.optimization.results import Result
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Rect, Shape

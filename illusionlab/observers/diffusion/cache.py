@@ -2,15 +2,12 @@
 
 import hashlib
 import json
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from illusionlab.errors import IllusionError
-from illusionlab.files import read_record, write_record
+from illusionlab.files import cache_folder, read_record, write_record
 
 
 def recall(topic: str, subject: object) -> dict[str, Any] | None:
@@ -27,6 +24,6 @@ def remember(topic: str, subject: object, outcome: dict[str, Any]) -> None:
 
 
 def _path(topic: str, subject: object) -> Path:
-    folder = Path(os.environ.get("ILLUSIONLAB_CACHE") or platformdirs.user_cache_dir("illusionlab"))
+    folder = cache_folder()
     key = hashlib.sha256(json.dumps(subject, sort_keys=True).encode())
     return folder / topic / f"{key.hexdigest()[:24]}.json"

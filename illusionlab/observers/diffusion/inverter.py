@@ -18,7 +18,7 @@ from illusionlab.observers.diffusion.devices import images_that_fit, total_memor
 from illusionlab.observers.diffusion.inversion import clean_image, invert
 from illusionlab.observers.diffusion.models import Model, out_of_memory
 from illusionlab.observers.protocol import Reading, Readings
-from illusionlab.stimuli.stimulus import Stimulus, square_panel
+from illusionlab.stimuli.stimulus import BASE_RESOLUTION, Stimulus, square_panel
 
 _SMALL_MODEL = 64
 _USABLE = 0.8
@@ -82,7 +82,7 @@ class Inverter:
             return _thread_each(run, stimuli)
         groups = defaultdict(list)
         for index, stimulus in enumerate(stimuli):
-            shape = stimulus.geometry.at(self.model.resolution / 32).base.shape
+            shape = stimulus.geometry.for_model(self.model.resolution).base.shape
             groups[(*shape, stimulus.geometry.target_count)].append(index)
         results: dict[int, Readings] = {}
         for (height, width, _), waiting in groups.items():
@@ -124,7 +124,7 @@ class Inverter:
         every_step: bool,
     ) -> list[Readings]:
         model = self.model
-        drawn = [stimulus.draw(model.resolution / 32) for stimulus in stimuli]
+        drawn = [stimulus.draw(model.resolution / BASE_RESOLUTION) for stimulus in stimuli]
         pixels, labels = (np.stack(arrays) for arrays in zip(*drawn, strict=True))
         if not labels.any(axis=(2, 3)).all():
             raise IllusionError(f"a target vanishes at this model's {model.resolution} pixels")

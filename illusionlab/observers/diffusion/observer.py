@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from illusionlab.errors import IllusionError
+from illusionlab.files import typed
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.diffusion import hub, models
 from illusionlab.observers.diffusion.devices import DTYPES, choose_device, default_precision
 from illusionlab.observers.diffusion.inversion import timesteps
 from illusionlab.observers.diffusion.inverter import Inverter
 from illusionlab.observers.diffusion.probe import READOUTS, probe
-from illusionlab.observers.protocol import Observer, Profile, Reading, Readings, Viewing
+from illusionlab.observers.identity import ModelIdentity
+from illusionlab.observers.protocol import Observer, Profile, Reading, Readings
+from illusionlab.observers.settings import DEPTH, READOUT, STEPS, Inversion, Viewing
 from illusionlab.stimuli.stimulus import Stimulus
 
 CALIBRATION = Calibration(knee=6.2, sideways=0.11, fade=20.0, capped=True)
@@ -18,27 +21,40 @@ CALIBRATION = Calibration(knee=6.2, sideways=0.11, fade=20.0, capped=True)
 
 
 class DiffusionObserver(Observer):
-    def __init__(self, viewing: Viewing, overview: bool, accelerate: bool) -> None:
-        device = choose_device(viewing.device, viewing.precision)
-        precision = viewing.precision or default_precision(device)
-        source = hub.locate(viewing.model, half=precision == "fp16")
-        model = models.load(source, viewing.prompt, device, DTYPES[precision])
-        if viewing.depth >= len(model.alphas):
-            raise IllusionError(f"depth must be below {len(model.alphas)}, not {viewing.depth}")
-        self._inverter, self._depth = Inverter(model, overview, accelerate), viewing.depth
-        self._times = timesteps(viewing.depth, viewing.steps)
-        self._readout: str = viewing.readout or "latent"
-        record = source.record(viewing.prompt) | {"precision": precision}
+    def __init__(
+        self, viewing: Viewing, inversion: Inversion, overview: bool, accelerate: bool
+    ) -> None:
+        self._depth = depth = inversion.depth or DEPTH
+        steps = viewing.steps or min(STEPS, depth)
+        if steps > depth:
+            raise IllusionError(f"steps must be from 1 to {depth} at this depth, not {steps}")
+        device = choose_device(inversion.device, inversion.precision)
+        precision = inversion.precision or default_precision(device)
+        source = hub.locate(inversion.model, half=precision == "fp16")
+        model = models.load(source, inversion.prompt, device, DTYPES[precision])
+        if depth >= len(model.alphas):
+            raise IllusionError(f"depth must be below {len(model.alphas)}, not {depth}")
+        self._inverter, self._times = Inverter(model, overview, accelerate), timesteps(depth, steps)
+        self._readout: str = inversion.readout or READOUT
+        record = source.record(inversion.prompt) | {"precision": precision}
         if model.vae:
             record["tiled"] = self._inverter.tiles(model.resolution**2)
         calibration = CALIBRATION
         if viewing.gain is None and source.revision != hub.DEFAULT_REVISION:
-            outcome = probe(self._inverter, self._times, record, viewing.readout)
+            outcome = probe(self._inverter, self._times, record, inversion.readout)
             self._readout, record["probe"] = outcome["readout"], outcome
             calibration = replace(calibration, gain=outcome["scale"])
         record |= {"device": str(device), "readout": self._readout, "overview": overview}
+        record |= {"depth": depth, "steps": steps}
         self.profile = Profile(
-            calibration, self._inverter.batch, model.resolution, stepped=True, record=record
+            calibration,
+            batch=self._inverter.batch,
+            resolution=model.resolution,
+            stepped=True,
+            record=record,
+            steps=steps,
+            model=typed(ModelIdentity, record),
+            neutral_options=frozenset({"overview", "accelerate"}),
         )
 
     def observe(self, stimuli: Sequence[Stimulus], steps: int) -> list[Reading]:

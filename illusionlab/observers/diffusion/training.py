@@ -8,7 +8,7 @@ import torch
 from torch.nn.functional import silu, smooth_l1_loss
 
 from illusionlab.color import Bytes, Floats, delta_e, to_lab
-from illusionlab.observers.distilled import Network, features
+from illusionlab.observers.distilled import Accuracy, Network, features
 from illusionlab.stimuli.stimulus import Geometry
 
 _BATCH, _EPOCHS, _MAX_UPDATES = 256, 300, 24_000
@@ -55,6 +55,6 @@ def fit(
     return network, delta_e(to_lab(guessed), to_lab(raw[-held:])).ravel()
 
 
-def summarize(errors: Floats, samples: int) -> dict[str, float]:
+def summarize(errors: Floats, samples: int) -> Accuracy:
     median, worst = np.percentile(errors, [50, 95]).round(3).tolist()
-    return {"samples": samples, "median_ciede2000": median, "p95_ciede2000": worst}
+    return Accuracy(samples, median, worst)

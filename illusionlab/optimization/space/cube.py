@@ -7,7 +7,7 @@ import numpy as np
 
 from illusionlab.color import Bools, Floats
 from illusionlab.errors import IllusionError
-from illusionlab.optimization.space.bounds import Bounds
+from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import Listed, decoder_for
 from illusionlab.optimization.space.diversity import Diversity

@@ -17,7 +17,7 @@ from illusionlab.color import (
     to_lab,
     to_lch,
 )
-from illusionlab.optimization.space.bounds import Bounds
+from illusionlab.optimization.settings import Bounds
 from illusionlab.stimuli.slots import Choice, Free, Range
 
 _WHITE = 100

@@ -1,13 +1,14 @@
 """Fits the default bounds to the colors that a user fixed, and tells when one is in the way."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from illusionlab.color import Floats, delta_e, fit_chroma, from_hex, to_lab, to_lch
-from illusionlab.optimization.space.bounds import Bounds
+from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.decoding import MOST_CHROMA, taper
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Fixed, Free
@@ -22,9 +23,12 @@ def _lch(color: str) -> Floats:
     return to_lch(to_lab(from_hex(color) / 255))
 
 
-def default_bounds(plate: Plate) -> Bounds:
-    """The usual bounds, widened to take in the plate's fixed colors."""
-    bounds = Bounds()
+def default_bounds(plates: Iterable[Plate]) -> Bounds:
+    """The usual bounds, widened to take in the plates' fixed colors."""
+    return reduce(_widened, plates, Bounds())
+
+
+def _widened(bounds: Bounds, plate: Plate) -> Bounds:
     targets = {shape.color for panel in plate.panels for shape in panel.shapes if shape.target}
     free_grounds = any(isinstance(s, Free) and n not in targets for n, s in plate.slots.items())
     for name, slot in plate.slots.items():

@@ -1,0 +1,12 @@
+"""The defaults of options that belong to one command. The help text reads them here."""
+
+from typing import Final
+
+RANK = 1
+VIEW: Final = "plate"
+PAPER = "a4"
+GALLERY = "gallery.html"
+SEEDS = 10
+SAMPLES = 2000
+CHROMA = 40.0
+CELLS = 2, 3, 4

@@ -1,0 +1,104 @@
+"""`explain`: how drift depends on one ground."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from illusionlab.api.defaults import CHROMA
+from illusionlab.api.keywords import Options, ScoringKeywords, command
+from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.api.request import Request
+from illusionlab.api.scoring import evaluator_of, succeeded
+from illusionlab.color import fit_chroma, from_lab, from_lch, to_bytes, to_hex, to_lab
+from illusionlab.errors import IllusionError
+from illusionlab.exports import plots, words
+from illusionlab.files import PathLike
+from illusionlab.observers.calibrated import Progress
+from illusionlab.scoring.scores import Score
+from illusionlab.stimuli.palettes import Palette
+from illusionlab.stimuli.slots import Fixed
+
+_LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
+
+
+@dataclass(frozen=True)
+class DriftMap:
+    """How drift depends on one ground. Rows are lightnesses, and columns hues."""
+
+    slot: str
+    lightnesses: tuple[int, ...]
+    hues: tuple[int, ...]
+    scores: tuple[tuple[Score, ...], ...] = field(repr=False)
+    sentences: tuple[str, ...]
+    png: bytes = field(repr=False)
+
+    def _repr_png_(self) -> bytes:
+        return self.png
+
+
+@command
+def explain(
+    plate: PlateLike,
+    colors: Palette,
+    out: PathLike | None = None,
+    *,
+    slot: str | None = None,
+    chroma: float = CHROMA,
+    plate_options: Options | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+    **settings: Unpack[ScoringKeywords],
+) -> DriftMap:
+    """Map drift over one ground's hue and lightness. Other colors left out are a matching gray.
+
+    Args:
+        plate: As `search` takes it.
+        colors: The patch's color, and any others to hold.
+        out: A .png, .svg or .pdf to draw the map in.
+        slot: The ground to vary. By default the first that is left open.
+        chroma: Of that ground, in CIELAB, as far as sRGB allows.
+        plate_options, force, progress, settings: As for `score`.
+
+    >>> found = explain("simultaneous-contrast", {"patch": "tan"}, observer="surround")
+    >>> found.slot, len(found.scores), len(found.scores[0])
+    ('left', 5, 12)
+    """
+    if out:
+        plots.check_name(Path(out), force)
+    if not 0 < chroma < 200:
+        raise IllusionError(f"chroma must be between 0 and 200, not {chroma:g}")
+    loaded = load_plate(plate, plate_options=plate_options, fix=colors)
+    given = {name for name, kind in loaded.slots.items() if isinstance(kind, Fixed)}
+    open_slots = [name for name in loaded.settable if name not in given]
+    grounds = [loaded.inducers[target] for target in loaded.goal.targets]
+    slot = slot or next((name for name in (*grounds, *open_slots) if name in open_slots), None)
+    if not (slot and given):
+        raise IllusionError("give the patch's color, as in patch=tan, and leave a ground open")
+    loaded.check_settable(slot)
+    lightness = to_lab(loaded.shown(loaded.palette(dict.fromkeys(open_slots, "808080"))) / 255)[
+        0, 0, 0
+    ]
+    gray = to_hex(to_bytes(from_lab(np.array([lightness, 0, 0]))))
+    grid = np.array([(level, chroma, hue) for level in _LIGHTNESSES for hue in _HUES], dtype=float)
+    swept = map(to_hex, to_bytes(from_lab(from_lch(fit_chroma(grid)))))
+    palettes = loaded.palettes(
+        [{**dict.fromkeys(open_slots, gray), slot: color} for color in swept]
+    )
+    evaluator = evaluator_of(loaded, Request.of(settings, ScoringKeywords.__annotations__))
+    scores = [succeeded(outcome) for outcome in evaluator.score_all(palettes, progress)]
+    target = next(
+        (t for t in loaded.goal.targets if loaded.inducers[t] == slot), loaded.goal.targets[0]
+    )
+    sentences = tuple(
+        f"{label} drift, {found.drift:.1f}, with {slot}={found.colors[slot]}. "
+        f"{words.explain(found)[target]}"
+        for label, pick in (("Most", max), ("Least", min))
+        for found in [pick(scores, key=lambda score: score.drift)]
+    )
+    rows = tuple(tuple(scores[i : i + len(_HUES)]) for i in range(0, len(scores), len(_HUES)))
+    figure = plots.drift_map(rows, _LIGHTNESSES, _HUES, slot, target)
+    if out:
+        plots.save(figure, Path(out), force)
+    return DriftMap(slot, _LIGHTNESSES, _HUES, rows, sentences, plots.encode(figure))

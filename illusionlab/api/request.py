@@ -1,0 +1,146 @@
+"""From a call's keywords to checked settings, and from names to the objects that they mean."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any, Self
+
+from illusionlab.errors import IllusionError, unknown
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.extensions.entry import Entry, Kind
+from illusionlab.extensions.objects import entry_for
+from illusionlab.extensions.registry import Registry
+from illusionlab.observers.calibrated import CalibratedObserver
+from illusionlab.observers.settings import DEPTH, STEPS
+from illusionlab.optimization.plan import SearchPlan
+from illusionlab.optimization.records import Origin, Setup, refuse_changes
+from illusionlab.optimization.settings import Settings
+from illusionlab.optimization.space.limits import default_bounds
+from illusionlab.scoring.objective import Brief, Objective
+from illusionlab.stimuli.plate import Plate
+
+_COMPONENTS: tuple[Kind, ...] = ("observer", "objective", "optimizer")
+_ALWAYS_SO: Mapping[str, Collection[object]] = {
+    "depth": [DEPTH],
+    "steps": [STEPS],
+    "device": ["cpu", "auto"],
+    "rough": [0],
+}
+"""Values that ask nothing of an observer that has no use for the setting."""
+
+
+@dataclass(frozen=True)
+class Request:
+    settings: Settings
+    given: Mapping[str, Any]
+    """What the user asked for, with objects by their names."""
+    objects: Mapping[str, Entry]
+    """The observer, objective or optimizer, where it was not given by name."""
+    registry: Registry = field(default_factory=Registry)
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], known: Collection[str]) -> Self:
+        """None means the default, or the recipe's value."""
+        for name in keywords.keys() - set(known):
+            raise unknown("setting", name, known)
+        registry = Registry()
+        given = {n: str(v) if isinstance(v, PurePath) else v for n, v in keywords.items()}
+        given = {name: value for name, value in given.items() if value not in (None, {})}
+        objects: dict[str, Entry] = {
+            kind: entry_for(kind, given[kind], registry)
+            for kind in _COMPONENTS
+            if not isinstance(given.get(kind, ""), str)
+        }
+        given = _with_whole_paths(given | {kind: entry.name for kind, entry in objects.items()})
+        recipe = {n: v for n, v in recipe_of(given.get("recipe")).items() if n in known}
+        if "calibration" in given:
+            recipe.pop("gain", None)
+        names = {"observer": DEFAULTS.observer, "optimizer": DEFAULTS.optimizer}
+        return cls(Settings().but(**names | recipe | given), given, objects, registry)
+
+    @property
+    def automatic(self) -> list[str]:
+        recipe = recipe_of(self.settings.criteria.recipe)
+        return sorted(self.settings.keywords().keys() - self.given.keys() - recipe.keys())
+
+    def around(self, plates: Collection[Plate]) -> Self:
+        """With the bounds that were left open widened to take in these plates' fixed colors."""
+        bounds = asdict(default_bounds(plates))
+        left_open = {name: bounds[name] for name in bounds.keys() & set(self.automatic)}
+        return replace(self, settings=self.settings.but(**left_open))
+
+    def resuming(self, saved: Setup, origin: Origin) -> Self:
+        """A saved run's settings. The user may repeat them, or change the budget, and no more."""
+        for kind in set(origin.objects) & set(_COMPONENTS) - self.objects.keys():
+            raise IllusionError(f"this run's {kind} was a Python object; give it again to resume")
+        asked = {name: self.settings.keywords()[name] for name in self.given}
+        # The model goes by many names, and is compared once it is found.
+        changed = {name: asked.pop(name) for name in asked.keys() & {"budget", "model"}}
+        refuse_changes(saved.to_json(), asked)
+        model = saved.settings.inversion.model
+        if saved.model and model and not Path(model).is_absolute():
+            changed.setdefault("model", f"{model}@{saved.model.revision}")
+        given = {name: self.given[name] for name in self.given.keys() & {"model"}}
+        return replace(self, settings=saved.settings.but(**changed), given=given)
+
+    def entry(self, kind: Kind, name: str, options: Mapping[str, Any]) -> Entry:
+        return (self.objects.get(kind) or self.registry.find(kind, name)).with_options(options)
+
+    def observer(self) -> Callable[[], CalibratedObserver]:
+        """A way to open it, which can be sent to a worker."""
+        viewing, defaults = self.settings.viewing, Settings().keywords()
+        entry = self.entry("observer", viewing.observer, viewing.observer_options)
+        demands = {
+            name
+            for name, value in self.given.items()
+            if value not in (defaults[name], *_ALWAYS_SO.get(name, ()))
+        }
+        return partial(_open, entry, self.settings, demands)
+
+    def objective_name(self, plate: Plate) -> str:
+        return self.settings.criteria.objective or DEFAULTS.objectives[plate.goal.aim]
+
+    def objective(self, plate: Plate) -> Callable[[], Objective]:
+        criteria = self.settings.criteria
+        brief = Brief(plate.goal, criteria.metric, None if criteria.either_way else plate.direction)
+        entry = self.entry("objective", self.objective_name(plate), criteria.objective_options)
+        return partial(entry.objective, brief)
+
+    def plan(self, plate: Plate) -> SearchPlan:
+        strategy = self.settings.strategy
+        return SearchPlan(
+            plate=plate,
+            settings=self.settings.but(objective=self.objective_name(plate)),
+            observer=self.observer(),
+            objective=self.objective(plate),
+            optimizer=self.entry(
+                "optimizer", strategy.optimizer, strategy.optimizer_options
+            ).optimizer,
+            stand_in=DEFAULTS.stand_in,
+        )
+
+
+def recipe_of(name: str | None) -> Mapping[str, Any]:
+    if name and name not in DEFAULTS.recipes:
+        raise unknown("recipe", str(name), DEFAULTS.recipes)
+    return DEFAULTS.recipes[name] if name else {}
+
+
+def _with_whole_paths(given: dict[str, Any]) -> dict[str, Any]:
+    """So that they hold in any folder."""
+    for name in "calibration", "start":
+        if isinstance(given.get(name), str) and given[name] not in ("auto", "none"):
+            given[name] = str(Path(given[name]).absolute())
+    if (observer := given.get("observer", "")).lower().endswith(".npz"):
+        path = Path(observer.removeprefix(f"{DEFAULTS.distilled}:")).absolute()
+        given["observer"] = f"{DEFAULTS.distilled}:{path}"
+    return given
+
+
+def _open(entry: Entry, settings: Settings, demands: Collection[str]) -> CalibratedObserver:
+    observer = entry.observer(settings.viewing, settings.inversion)
+    if ignored := sorted(observer.profile.ignores & set(demands)):
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in ignored)
+        raise IllusionError(f"observer {entry.name!r} has no use for {flags}; leave that out")
+    return CalibratedObserver(observer, settings.viewing)

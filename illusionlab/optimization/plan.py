@@ -1,0 +1,42 @@
+"""One search before it is opened. `search` runs one plan, and `compare` many, here or elsewhere."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from illusionlab.errors import IllusionError
+from illusionlab.observers.calibrated import CalibratedObserver
+from illusionlab.observers.distilled import Distilled
+from illusionlab.observers.identity import Identity
+from illusionlab.optimization.protocol import Optimizer, Problem
+from illusionlab.optimization.settings import Settings
+from illusionlab.scoring.objective import Objective
+from illusionlab.stimuli.plate import Plate
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchPlan:
+    """It holds ways to make its parts, so that each run gets fresh ones, wherever it runs."""
+
+    plate: Plate
+    settings: Settings
+    observer: Callable[[], CalibratedObserver]
+    objective: Callable[[], Objective]
+    optimizer: Callable[[Problem], Optimizer]
+    stand_in: Path
+    """The distilled observer that the start `auto` means."""
+    first_budget: int | None = None
+    capacity: int | None = None
+    """Both override what the optimizer is told, so that a run repeats."""
+
+    def start(self, identity: Identity) -> Distilled | None:
+        """The distilled observer to start from. Only a file that was asked for must fit."""
+        if (start := self.settings.strategy.start) == "none":
+            return None
+        distilled = Distilled.load(self.stand_in if start == "auto" else Path(start))
+        difference = distilled.identity.against(identity)
+        if not distilled.fits(self.plate):
+            difference = f"the geometry of {distilled.plate}, not for this one"
+        if difference and start != "auto":
+            raise IllusionError(f"{start} was made for {difference}")
+        return None if difference else distilled

@@ -1,0 +1,74 @@
+"""One palette or picture as an observer saw it, and the JSON that this is saved as."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from illusionlab.stimuli.plate import Plate
+
+_HEX = re.compile("#[0-9a-f]{6}")
+NOTICEABLE = 1.0
+"""About the smallest difference that people notice, in DIN99 or CIEDE2000."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetScore:
+    """One target: its color and its inducer's as drawn, as `#rrggbb`, and what became of it."""
+
+    shown: str
+    inducing: str
+    raw_rgb: tuple[float, float, float]
+    """The observer's reading, in sRGB on a scale of 0 to 1, not clamped."""
+    seen_lab: tuple[float, float, float]
+    """The color that a person is predicted to see, in CIELAB."""
+    latent: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """One palette as an observer saw it."""
+
+    colors: Mapping[str, str]
+    drift: float
+    """The seen distance between the targets, in the chosen metric."""
+    ciede2000: float
+    physical: float
+    """The distance between the targets as drawn."""
+    agreement: float | None
+    """From 1, the direction that people see, to -1, the opposite one. A picture has none."""
+    value: float
+    """The objective. Higher is better."""
+    targets: Mapping[str, TargetScore]
+    control: float | None = None
+    """The drift that is left with equal surrounds, from position alone."""
+    estimate: bool = False
+    pair: tuple[str, ...] = ()
+    """The two targets that `drift` lies between."""
+
+    @property
+    def warning(self) -> str | None:
+        against = self.agreement is not None and self.agreement < 0
+        return "This drift runs against the direction that people see." if against else None
+
+    def to_json(self) -> dict[str, Any]:
+        targets = {name: dict(vars(target)) for name, target in self.targets.items()}
+        return vars(self) | {"colors": dict(self.colors), "targets": targets, "pair": [*self.pair]}
+
+    def check_fits(self, plate: Plate) -> None:
+        """Of a saved score, since pages put its colors into their markup."""
+        drawn = [color for t in self.targets.values() for color in (t.shown, t.inducing)]
+        named = [*self.colors] == [*plate.slots] and {*self.targets} == {*plate.targets}
+        if not (named and all(map(_HEX.fullmatch, (*self.colors.values(), *drawn)))):
+            raise ValueError("it is not a score of this plate")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A palette that the observer gave no number for."""
+
+    colors: Mapping[str, str]
+    error: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"colors": dict(self.colors), "drift": None, "error": self.error}
