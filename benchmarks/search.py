@@ -10,16 +10,18 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import illusionlab
-from illusionlab.experiments.comparison.jobs import Job, Run, run_all
+from illusionlab.api.keywords import SearchKeywords
+from illusionlab.api.request import Request
 from illusionlab.experiments.comparison.statistics import best_by_time, best_so_far, elapsed
-from illusionlab.optimization.settings import Settings
-from illusionlab.stimuli import snapshot
+from illusionlab.optimization.folder import RunFolder
+from illusionlab.optimization.loop import Search
 
 RUNS = Path("runs/benchmark")
 PLATE = "simultaneous-contrast"
@@ -48,13 +50,17 @@ def compared(name, **settings):
 
 def trials_of(label, plate, seed, seconds=np.inf, **settings):
     """One of compare's runs, but on terms of its own."""
-    job = Job(snapshot.to_json(illusionlab.load_plate(plate)), Settings(seed=seed, **settings))
-    run = Run.open(job, RUNS / f"{label}-{plate}-{seed}.jsonl")
-    if not run.trials or elapsed(run.trials)[-1] < seconds:
-        for _ in run_all([run]):
-            if elapsed(run.trials)[-1] >= seconds:
+    request = Request.of({"seed": seed, **settings}, SearchKeywords.__annotations__)
+    plan = replace(request.plan(illusionlab.load_plate(plate)), capacity=1)
+    journal = RunFolder(RUNS).trials(plan.plate, f"{label}-{plate}-{seed}.jsonl")
+    trials = [*journal.entries]
+    if not trials or elapsed(trials)[-1] < seconds:
+        for trial in Search(plan).trials(journal.entries):
+            journal.append(trial.to_json(timed=True))
+            trials.append(trial)
+            if elapsed(trials)[-1] >= seconds:
                 break
-    return run.trials
+    return trials
 
 
 def stand_in(precision):

@@ -56,7 +56,7 @@ def exhibit_of(
         aim,
         settings=settings,
         distilled=_stand_in(plate, record),
-        objective_options=_usual_objective(
+        objective_options=usual_objective(
             aim, record.setup.settings.criteria if record else Criteria()
         ),
         **more,
@@ -77,12 +77,14 @@ def _stand_in(plate: Plate, record: SearchRecord | None) -> Distilled | None:
     return distilled if same and distilled.fits(plate) else None
 
 
-def _usual_objective(aim: Aim, criteria: Criteria) -> dict[str, float] | None:
+def usual_objective(aim: Aim, criteria: Criteria) -> dict[str, float] | None:
     """All of its options, if the objective is the one that this aim calls for."""
     if criteria.objective not in (None, usual := DEFAULTS.objectives[aim]):
         return None
     return (
         Registry().find("objective", usual).with_options(criteria.objective_options).all_options()
+    except IllusionError:  # Options that this release's objective does not have.
+        return None
     )
 
 

@@ -38,6 +38,7 @@ class Request:
     objects: Mapping[str, Entry]
     """The observer, objective or optimizer, where it was not given by name."""
     registry: Registry = field(default_factory=Registry)
+    resumed: bool = False
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any], known: Collection[str]) -> Self:
@@ -82,7 +83,7 @@ class Request:
         if saved.model and model and not Path(model).is_absolute():
             changed.setdefault("model", f"{model}@{saved.model.revision}")
         given = {name: self.given[name] for name in self.given.keys() & {"model"}}
-        return replace(self, settings=saved.settings.but(**changed), given=given)
+        return replace(self, settings=saved.settings.but(**changed), given=given, resumed=True)
 
     def entry(self, kind: Kind, name: str, options: Mapping[str, Any]) -> Entry:
         return (self.objects.get(kind) or self.registry.find(kind, name)).with_options(options)
@@ -96,7 +97,7 @@ class Request:
             for name, value in self.given.items()
             if value not in (defaults[name], *_ALWAYS_SO.get(name, ()))
         }
-        return partial(_open, entry, self.settings, demands)
+        return partial(_open, entry, self.settings, demands, self.resumed)
 
     def objective_name(self, plate: Plate) -> str:
         return self.settings.criteria.objective or DEFAULTS.objectives[plate.goal.aim]
@@ -138,9 +139,15 @@ def _with_whole_paths(given: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _open(entry: Entry, settings: Settings, demands: Collection[str]) -> CalibratedObserver:
+def _open(
+    entry: Entry, settings: Settings, demands: Collection[str], resumed: bool
+) -> CalibratedObserver:
     observer = entry.observer(settings.viewing, settings.inversion)
     if ignored := sorted(observer.profile.ignores & set(demands)):
         flags = ", ".join(f"--{name.replace('_', '-')}" for name in ignored)
         raise IllusionError(f"observer {entry.name!r} has no use for {flags}; leave that out")
-    return CalibratedObserver(observer, settings.viewing)
+    # A recipe's steps are dropped where they do nothing, but a run's trials already bear theirs.
+    stepless = "steps" in observer.profile.ignores and not resumed
+    return CalibratedObserver(
+        observer, (settings.but(steps=None) if stepless else settings).viewing
+    )

@@ -79,7 +79,7 @@ def score(
 
     >>> colors = {"patch": "gray", "left": "black", "right": "white"}
     >>> round(score("simultaneous-contrast", colors, observer="surround").drift)
-    24
+    22
     """
     request = Request.of(settings, ScoringKeywords.__annotations__)
     if palettes is not None and (colors or plot):

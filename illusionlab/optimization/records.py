@@ -11,6 +11,7 @@ from typing import Any, Self
 from illusionlab.errors import IllusionError
 from illusionlab.files import typed
 from illusionlab.observers.calibrated import CalibratedObserver
+from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import ModelIdentity
 from illusionlab.observers.settings import DEPTH, STEPS, Inversion
 from illusionlab.optimization.settings import Settings, names_in
@@ -73,6 +74,7 @@ class Setup:
         with suppress(IllusionError):
             settings = settings.but(**{n: data[n] for n in names_in(Inversion) & data.keys()})
             known |= names_in(Inversion)
+        typed(Calibration, data["calibrated"])
         return cls(settings, {name: value for name, value in data.items() if name not in known})
 
     def to_json(self) -> dict[str, Any]:

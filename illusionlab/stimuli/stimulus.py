@@ -78,6 +78,8 @@ def square_panel() -> Geometry:
 
 @dataclass(frozen=True, eq=False)
 class Stimulus:
+    """One panel in one set of colors, or a picture. `draw` gives its pixels."""
+
     geometry: Geometry
     colors: Bytes
     """One row of 8-bit sRGB per paint."""

@@ -122,7 +122,10 @@ def test_failed_runs_count_as_the_worst_and_bound_nothing(ending_at):
         ("z", 3.5, None, None),
         ("a", None, None, None),
     ]
-    assert f"On {PLATE}, every trial failed in 1 of z's 6 runs: it broke" in comparison.notes
+    assert (
+        f"On {PLATE}, every trial failed in 1 of z's 6 runs; trials.csv has the errors."
+        in comparison.notes
+    )
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")

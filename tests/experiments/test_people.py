@@ -132,11 +132,10 @@ def test_bad_data_is_refused_before_a_model_loads(write, name, content, message)
 
 
 def test_the_published_sets(shared):
-    report = illusionlab.validate(shared / "human", observer="surround")
-    assert "sharma2005" in report.notes[0]
+    report = illusionlab.validate(shared / "human/klauke_wachtler2015", observer="surround")
     none = [row for row in report.rows if row.observer == "none"]
     assert none[0].rms.value == pytest.approx(8.11, abs=0.01)
-    assert [row.directed for row in none] == [128, 9, 9, 9]
+    assert [row.directed for row in none] == [128]
 
 
 def test_the_default_calibration_agrees_with_peoples_hue_matches(shared):

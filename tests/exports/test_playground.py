@@ -13,9 +13,11 @@ from illusionlab.api import exhibits
 from illusionlab.color import delta_e, parse_color, to_hex, to_lab
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import exhibition
+from illusionlab.files import typed
 from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import decoder_for
+from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.plate import Apart
 from illusionlab.stimuli.slots import Free
@@ -31,8 +33,9 @@ def exhibit(plate, colors, settings=None, aim=None, **card):
     """As a run's, if it had found these colors."""
     plate = illusionlab.load_plate(plate)
     shown = replace(Card.of(plate, colors), **{"best": True} | card)
-    made = exhibits.exhibit_of(plate, [shown], {})
-    return replace(made, settings=settings or {}, aim=aim or made.aim)
+    made, settings = exhibits.exhibit_of(plate, [shown], aim=aim), settings or {}
+    options = exhibits.usual_objective(made.aim, typed(Criteria, settings))
+    return replace(made, settings=settings, objective_options=options)
 
 
 @pytest.fixture

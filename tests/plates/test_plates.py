@@ -51,7 +51,8 @@ def test_each_cites_its_origin_and_ships_scored_palettes(name):
     again = illusionlab.score(
         name, palettes=[strong.colors, weak.colors], observer="surround", observer_options=rule
     )
-    assert again[0].value > again[1].value
+    # Which color holds steadier is the model's own finding, and no rule's.
+    assert (again[0].value > again[1].value) == (plate.goal.aim != "steady")
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,9 @@ def _read(path: Path, cells: Sequence[int], resolution: int) -> list[Dataset]:
         return [*_grids(path, cells)]
     try:
         rows = read_table(path, _COLUMNS)
+        # One such word may be a mere value in another kind of table.
+        if len(rows[0].cells.keys() & _COLUMNS) < 2:
+            raise HeaderError(path)
     except HeaderError:
         raise HeaderError(
             f"{path} needs the columns test, surround, gray, match; or image, mask, proportion"
