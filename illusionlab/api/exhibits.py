@@ -81,11 +81,11 @@ def usual_objective(aim: Aim, criteria: Criteria) -> dict[str, float] | None:
     """All of its options, if the objective is the one that this aim calls for."""
     if criteria.objective not in (None, usual := DEFAULTS.objectives[aim]):
         return None
-    return (
-        Registry().find("objective", usual).with_options(criteria.objective_options).all_options()
+    try:
+        entry = Registry().find("objective", usual)
+        return entry.with_options(criteria.objective_options).all_options()
     except IllusionError:  # Options that this release's objective does not have.
         return None
-    )
 
 
 def of_result(result: Result) -> Exhibit:

@@ -19,11 +19,11 @@ from xml.parsers import expat
 
 from PIL import Image
 
-from illusionlab.drawing.raster import MAX_PIXELS
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE
 from illusionlab.inputs.bitmaps import Decoded, decode
 from illusionlab.inputs.profiles import to_srgb
+from illusionlab.stimuli.raster import MAX_PIXELS
 
 _log = logging.getLogger(__name__)
 MAX_BYTES, MAX_ELEMENTS, MAX_DEPTH, MAX_NESTING, MAX_SECONDS = 32 * MEGABYTE, 200_000, 200, 3, 60
