@@ -137,13 +137,30 @@ def from_linear(linear: Floats) -> Floats:
     )
 
 
+def linear_light(colors: Bytes, kind: type[np.floating[Any]] = np.float32) -> Floats:
+    """8-bit sRGB in linear light, by default in half the memory, for whole pictures."""
+    return np.asarray(_LINEAR.astype(kind)[colors])
+
+
+def to_xyz(linear: Floats) -> Floats:
+    """As shares of D65 white's."""
+    # Not a matrix product, whose last digit depends on how many colors come at once.
+    return np.asarray(np.einsum("...j,ij->...i", linear, _XYZ.astype(linear.dtype)))
+
+
+def compress(xyz: Floats) -> Floats:
+    """CIELAB's cube root, with its straight start."""
+    return np.where(xyz > _KNEE**3, np.cbrt(xyz), xyz / (3 * _KNEE**2) + 4 / 29)
+
+
+def lab_of_roots(roots: Floats) -> Floats:
+    x, y, z = roots[..., 0], roots[..., 1], roots[..., 2]
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
 def to_lab(rgb: Floats) -> Floats:
     """sRGB from 0 to 1 as CIELAB under D65."""
-    # Not a matrix product, whose last digit depends on how many colors come at once.
-    xyz = np.einsum("...j,ij->...i", to_linear(rgb), _XYZ)
-    f = np.where(xyz > _KNEE**3, np.cbrt(xyz), xyz / (3 * _KNEE**2) + 4 / 29)
-    x, y, z = f[..., 0], f[..., 1], f[..., 2]
-    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+    return lab_of_roots(compress(to_xyz(to_linear(rgb))))
 
 
 def from_lab(lab: Floats) -> Floats:

@@ -3,8 +3,9 @@
 from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.extensions.hooks import hookimpl
 from illusionlab.observers.calibration import Calibration
+from illusionlab.observers.eye import Eye
 from illusionlab.observers.factories import diffusion_observer, distilled_observer
-from illusionlab.observers.protocol import Observer, Profile, Reading
+from illusionlab.observers.protocol import Observer, Perceiving, Profile, Reading
 from illusionlab.observers.settings import Inversion, Viewing
 from illusionlab.optimization.protocol import Optimizer, Problem
 from illusionlab.optimization.settings import WIDE_BATCH
@@ -27,6 +28,7 @@ __all__ = [
     "Calibration",
     "Choice",
     "Ellipse",
+    "Eye",
     "Fixed",
     "Free",
     "Goal",
@@ -37,6 +39,7 @@ __all__ = [
     "Optimizer",
     "Palettes",
     "Panel",
+    "Perceiving",
     "Percepts",
     "Plate",
     "Polygon",

@@ -129,10 +129,8 @@ class Composite(Optimizer):
         half = np.random.default_rng(seed).standard_normal((_DRAWS // 2, 1, *mean.shape[1:]))
         draws = mean + deviation * np.concatenate([half, -half])
         draws[..., :3] += guess
-        draws = draws.reshape(-1, *mean.shape[1:])
         latent = draws[..., 3:] if draws.shape[-1] > 3 else None
-        values = self._judge.values(Palettes.join([palettes] * _DRAWS), draws[..., :3], latent)
-        return values.reshape(_DRAWS, -1)
+        return self._judge.values(palettes, draws[..., :3], latent)
 
 
 def _worth_remembering(trials: Sequence[Trial], room: int) -> list[Trial]:

@@ -191,6 +191,7 @@ def _shared(first: Setup, request: Request, lineup: Lineup) -> Setup:
     asked = request.settings
     settings = first.settings.but(
         objective=asked.criteria.objective,
+        degrees=asked.viewing.degrees,
         batch=asked.strategy.batch,
         optimizer="",
         optimizer_options={},

@@ -15,9 +15,9 @@ from illusionlab.errors import IllusionError
 from illusionlab.experiments.cluster import connect, result_of
 from illusionlab.files import PathLike, check_new
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
-from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.distilled import Distilled
 from illusionlab.observers.identity import Identity
+from illusionlab.observers.seeing import AnyCalibration
 from illusionlab.optimization.settings import Bounds, Strategy
 from illusionlab.optimization.space import Space
 from illusionlab.stimuli.plate import Plate
@@ -110,7 +110,7 @@ def _lessons(
     return lessons
 
 
-def _about(opener: _Opener) -> tuple[Identity, Calibration]:
+def _about(opener: _Opener) -> tuple[Identity, AnyCalibration]:
     observer = opener()
     return observer.identity, observer.calibration
 

@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeAlias, TypedDict, TypeVar, get_args
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.files import PathLike, explaining_os_errors
 from illusionlab.observers.protocol import Observer
-from illusionlab.observers.settings import Precision, Readout
+from illusionlab.observers.settings import Precision, Readout, Way
 from illusionlab.optimization.protocol import Optimizer
 from illusionlab.optimization.settings import Settings
 from illusionlab.scoring.objective import Objective
@@ -26,6 +26,9 @@ class ViewingKeywords(TypedDict, total=False):
     observer: PathLike | Observer | Callable[..., Observer] | None
     observer_options: Options | None
     steps: int | None
+    degrees: float | None
+    width_cm: float | None
+    distance_cm: float | None
     gain: float | None
     calibration: PathLike | None
     model: PathLike | None
@@ -33,6 +36,7 @@ class ViewingKeywords(TypedDict, total=False):
     device: str | None
     precision: Precision | None
     readout: Readout | None
+    reading: Way | None
     depth: int | None
 
 

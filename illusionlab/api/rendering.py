@@ -11,6 +11,7 @@ from illusionlab.api import exhibits
 from illusionlab.api.defaults import GALLERY, PAPER, RANK, VIEW
 from illusionlab.api.keywords import command
 from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.color import Bytes
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import png, swatches
 from illusionlab.exports.card import Card, View
@@ -161,6 +162,7 @@ def _png_files(
         or card.provenance.get("plate_options")
         or {},
         "view": view,
+        "degrees": _degrees_of(pixels, card, view),
         "colors": card.colors,
         "shown": card.shown,
     }
@@ -172,6 +174,13 @@ def _png_files(
         record |= {"score": card.score and card.score.to_json(), "settings": dict(card.provenance)}
         files[path.with_name(f"{path.stem}-record.json")] = encode_record(record)
     return files
+
+
+def _degrees_of(pixels: Bytes, card: Card, view: View) -> float:
+    """Of the whole picture, which may have a margin beside the plate."""
+    height, width, _ = pixels.shape
+    margin = max(1, width / (height * card.artwork(view).aspect + 1))
+    return round(card.plate.width_in_degrees * margin, 3)
 
 
 def _worksheet(cards: Sequence[Card], paper: str) -> bytes:

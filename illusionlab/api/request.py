@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Self
 
-from illusionlab.errors import IllusionError, unknown
+from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.entry import Entry, Kind
 from illusionlab.extensions.objects import entry_for
@@ -18,6 +18,7 @@ from illusionlab.optimization.records import Origin, Setup, refuse_changes
 from illusionlab.optimization.settings import Settings
 from illusionlab.optimization.space.limits import default_bounds
 from illusionlab.scoring.objective import Brief, Objective
+from illusionlab.stimuli.angles import DISTANCE, degrees_of
 from illusionlab.stimuli.plate import Plate
 
 _COMPONENTS: tuple[Kind, ...] = ("observer", "objective", "optimizer")
@@ -48,6 +49,7 @@ class Request:
         registry = Registry()
         given = {n: str(v) if isinstance(v, PurePath) else v for n, v in keywords.items()}
         given = {name: value for name, value in given.items() if value not in (None, {})}
+        given = _with_degrees(given)
         objects: dict[str, Entry] = {
             kind: entry_for(kind, given[kind], registry)
             for kind in _COMPONENTS
@@ -82,6 +84,8 @@ class Request:
         model = saved.settings.inversion.model
         if saved.model and model and not Path(model).is_absolute():
             changed.setdefault("model", f"{model}@{saved.model.revision}")
+        if saved.model:
+            changed["reading"] = saved.model.reading
         given = {name: self.given[name] for name in self.given.keys() & {"model"}}
         return replace(self, settings=saved.settings.but(**changed), given=given, resumed=True)
 
@@ -109,10 +113,11 @@ class Request:
         return partial(entry.objective, brief)
 
     def plan(self, plate: Plate) -> SearchPlan:
-        strategy = self.settings.strategy
+        strategy, plate = self.settings.strategy, plate.at(self.settings.viewing.degrees)
+        chosen = {"objective": self.objective_name(plate), "degrees": plate.width_in_degrees}
         return SearchPlan(
             plate=plate,
-            settings=self.settings.but(objective=self.objective_name(plate)),
+            settings=self.settings.but(**chosen),
             observer=self.observer(),
             objective=self.objective(plate),
             optimizer=self.entry(
@@ -126,6 +131,18 @@ def recipe_of(name: str | None) -> Mapping[str, Any]:
     if name and name not in DEFAULTS.recipes:
         raise unknown("recipe", str(name), DEFAULTS.recipes)
     return DEFAULTS.recipes[name] if name else {}
+
+
+def _with_degrees(given: dict[str, Any]) -> dict[str, Any]:
+    """In place of a width and a distance."""
+    width, distance = given.pop("width_cm", None), given.pop("distance_cm", None)
+    if width is None and distance is None:
+        return given
+    if width is None or "degrees" in given:
+        raise IllusionError("give either degrees, or width_cm with its distance_cm")
+    for name, length in ("width_cm", width), ("distance_cm", distance):
+        check_range(name, length, 0.01, 1e6)
+    return given | {"degrees": round(degrees_of(width, distance or DISTANCE), 3)}
 
 
 def _with_whole_paths(given: dict[str, Any]) -> dict[str, Any]:

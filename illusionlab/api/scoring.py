@@ -1,5 +1,6 @@
 """`score`: what an observer makes of given palettes, or of a picture."""
 
+import logging
 from collections.abc import Sequence
 from os import PathLike as OsPathLike
 from pathlib import Path
@@ -10,16 +11,19 @@ from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.files import PathLike
-from illusionlab.inputs.images import PICTURE_SUFFIXES, image_stimulus
+from illusionlab.inputs.images import PICTURE_SUFFIXES, declared_degrees
 from illusionlab.inputs.masks import read_marked
 from illusionlab.inputs.tables import read_palettes
-from illusionlab.observers.calibrated import Progress
+from illusionlab.observers.calibrated import CalibratedObserver, Progress
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.scores import Failure, Score
+from illusionlab.stimuli.angles import DEGREES
 from illusionlab.stimuli.palettes import Palette, Palettes
 from illusionlab.stimuli.picture import Picture
 from illusionlab.stimuli.plate import Plate
+from illusionlab.stimuli.reduction import image_stimulus
 
+_log = logging.getLogger(__name__)
 _FOR_PLATES = "objective", "objective_options", "either_way", "plate_options"
 
 
@@ -68,7 +72,7 @@ def score(
         palettes: In place of `colors`: many palettes, as a list or a CSV file.
         plate_options: The options of the plate's generator.
         mask: For a picture, a second one that marks its targets.
-        size: For a picture, the pixels on its shorter side when it is read.
+        size: For a picture, the pixels on its shorter side to reduce it to first.
         plot: A chart to write, of each target's raw shift against the timestep.
         force: Let the chart replace a file that is not an unedited export of ours.
         progress: Called with the palettes done and their number.
@@ -113,6 +117,7 @@ def score(
 
 
 def evaluator_of(plate: Plate, request: Request) -> Evaluator:
+    plate = plate.at(request.settings.viewing.degrees)
     # The objective first, since its mistakes need not wait for a model to load.
     objective = request.objective(plate)()
     return Evaluator(plate, request.observer()(), objective, request.settings.criteria.metric)
@@ -121,8 +126,21 @@ def evaluator_of(plate: Plate, request: Request) -> Evaluator:
 def _of_picture(image: Path, mask: Path, size: int | None, request: Request) -> Evaluator:
     pixels, labels = read_marked(image, mask)
     observer = request.observer()()
-    picture = Picture(image_stimulus(pixels, labels, size, observer.profile.resolution))
+    degrees, profile = degrees_of_picture(image, request, observer), observer.profile
+    picture = Picture(
+        image_stimulus(pixels, labels, degrees, profile.resolution, profile.detailed, size)
+    )
     return Evaluator(picture, observer, None, request.settings.criteria.metric)
+
+
+def degrees_of_picture(path: Path | None, request: Request, observer: CalibratedObserver) -> float:
+    """As the user gave them, or else as `render` noted them in the file."""
+    degrees = request.settings.viewing.degrees or (declared_degrees(path) if path else None)
+    if not degrees and observer.profile.detailed:
+        _log.warning(
+            "The picture is taken to be %g degrees wide; --degrees says otherwise.", DEGREES
+        )
+    return degrees or DEGREES
 
 
 def _read(plate: Plate, palettes: PathLike | Sequence[Palette]) -> Palettes:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--palettes", metavar="FILE.csv", help="Many palettes, with a column per slot.")
 @options.plate_options
 @click.option("--mask", metavar="FILE", help="An image's targets, one flat color each.")
-@click.option("--size", type=int, help="Pixels on an image's shorter side when scored.  [32 to 64]")
+@click.option("--size", type=int, help="Reduce an image's shorter side to this many pixels.")
 @click.option("--plot", metavar="FILE", help="Plot each target's drift against the timestep.")
 @options.scoring
 @options.as_json

@@ -9,9 +9,18 @@ import click
 from illusionlab.api.defaults import PAPER
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.defaults import DEFAULTS
-from illusionlab.observers.settings import DEPTH, READOUT, STEPS, Precision, Readout
+from illusionlab.observers.settings import (
+    DEPTH,
+    GLANCE_STEPS,
+    READOUT,
+    STEPS,
+    Precision,
+    Readout,
+    Way,
+)
 from illusionlab.optimization.settings import BUDGET, GENERATIONS, WIDE_BATCH, Bounds, Strategy
 from illusionlab.scoring.settings import Criteria, Metric
+from illusionlab.stimuli.angles import DEGREES, DISTANCE
 from illusionlab.stimuli.goal import Goal
 
 Decorator = Callable[[Any], Any]
@@ -93,6 +102,16 @@ viewing = group(
         help=stating(DEFAULTS.observer, "Who looks: a name, or a distilled file."),
     ),
     assignments("--observer-option", "observer_options", "An option of the observer."),
+    click.option(
+        "--degrees",
+        type=float,
+        metavar="W",
+        help=stating(f"the plate's own, or {DEGREES:g}", "The whole width, in visual angle."),
+    ),
+    click.option("--width-cm", type=float, help="The width as shown, in place of --degrees."),
+    click.option(
+        "--distance-cm", type=float, help=stating(DISTANCE, "From the eye, with --width-cm.")
+    ),
     click.option("--model", metavar="ID_OR_DIR", help="A hub id, sd15, or a diffusers folder."),
     click.option("--prompt", help="For Stable Diffusion.  [empty]"),
     click.option("--device", metavar="NAME", help="cpu, cuda, cuda:N or mps.  [the best present]"),
@@ -100,8 +119,11 @@ viewing = group(
         "--precision", type=choice(*get_args(Precision)), help="[fp16 on CUDA, else fp32]"
     ),
     click.option("--readout", type=choice(*get_args(Readout)), help=stating(READOUT)),
+    click.option("--reading", type=choice(*get_args(Way)), help="[glances; with --gain, panels]"),
     click.option("--depth", type=int, help=stating(DEPTH, "The timestep to invert to.")),
-    click.option("--steps", type=int, help=stating(STEPS, "Inversion steps.")),
+    click.option(
+        "--steps", type=int, help=stating(f"{GLANCE_STEPS}; for panels {STEPS}", "Inversion steps.")
+    ),
     click.option(
         "--gain", type=float, help="Scale raw shifts by this alone, without the calibration."
     ),

@@ -61,8 +61,8 @@ class Entry:
     def observer(self, viewing: Viewing, inversion: Inversion) -> Observer:
         if "inversion" in self._parameters():
             return CheckedObserver(self._make(viewing, inversion=inversion), str(self))
-        # Every observer is handed the steps, so only of our own is it known that they go unused.
-        ignores = [*vars(inversion), *(["steps"] if self.package == BUILT_IN else [])]
+        # Every observer is handed steps and degrees, so only ours are known to ignore them.
+        ignores = [*vars(inversion), *(["steps", "degrees"] if self.package == BUILT_IN else [])]
         return CheckedObserver(self._make(viewing), str(self), ignores)
 
     def all_options(self) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class _PlateBuilder:
         elif file.with_:
             raise LineError("with needs a generator", self._key_lines["with"])
         self._read_slots(base)
-        names = "description", "origin", "direction", "scoring_size", "reveal"
+        names = "description", "origin", "direction", "scoring_size", "reveal", "degrees"
         parts = {name: value for name in names if (value := getattr(file, name)) is not None}
         parts |= {"name": file.name or self._path.stem, "slots": self._slots}
         parts["apart"] = (*(base.apart if base else ()), *self._apart())

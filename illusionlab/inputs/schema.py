@@ -17,6 +17,7 @@ from pydantic import (
 
 from illusionlab.errors import unknown
 from illusionlab.inputs.yaml_tree import Items, LineError, Map, Text
+from illusionlab.stimuli.angles import MAX_DEGREES, MIN_DEGREES
 from illusionlab.stimuli.goal import Direction, Wish
 
 MAX_SHAPES = 20_000
@@ -280,6 +281,8 @@ class PlateFile(Part):
     """A panel's width and height, in any unit."""
     scoring_size: Annotated[int, Field(ge=1, le=100_000)] | None = None
     """Pixels along a panel's shorter side for the default model. By default 32."""
+    degrees: Annotated[float, Field(ge=MIN_DEGREES, le=MAX_DEGREES)] | None = None
+    """The whole plate's width in visual angle, as it is meant to be seen. By default 16."""
     reveal: Annotated[Literal["bridge", "lift", "fade"], Word] | None = None
     colors: Annotated[dict[Name, ColorEntry], Field(max_length=256)] = {}
     """Slots: `free`, a CSS color, a list to choose from, or a rule."""

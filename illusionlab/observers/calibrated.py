@@ -1,15 +1,16 @@
 """An observer with its calibration and a cache, so that no stimulus is read twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from illusionlab.errors import IllusionError
-from illusionlab.files import read_record, reading, typed, write_record
+from illusionlab.files import read_record, reading, write_record
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import Identity
 from illusionlab.observers.protocol import Observer, Reading, Readings, Tracing
+from illusionlab.observers.seeing import AnyCalibration, calibration_from_json
 from illusionlab.observers.settings import Viewing
 from illusionlab.stimuli.stimulus import Stimulus
 
@@ -29,12 +30,12 @@ class CalibratedObserver:
             revision=str(profile.record.get("revision") or "") or None,
             model=profile.model,
         )
-        self.calibration = profile.calibration
+        self.calibration: AnyCalibration = profile.calibration
         if viewing.gain is not None:
             self.calibration = Calibration(viewing.gain)
         elif viewing.calibration:
             self.calibration = self._load_calibration(Path(viewing.calibration))
-        self._cache: dict[tuple[str, bytes, int], Reading] = {}
+        self._cache: dict[Hashable, Reading] = {}
 
     @property
     def estimate(self) -> bool:
@@ -69,24 +70,27 @@ class CalibratedObserver:
     def remember(self, stimulus: Stimulus, steps: int, reading: Reading) -> None:
         self._cache[self._key(stimulus, steps)] = reading
 
-    def _key(self, stimulus: Stimulus, steps: int) -> tuple[str, bytes, int]:
+    def _key(self, stimulus: Stimulus, steps: int) -> Hashable:
+        geometry, profile = stimulus.geometry, self.profile
         # At the observer's own size, since panels that are equal at 32 pixels may differ at 512.
-        raster = stimulus.geometry.for_model(self.profile.resolution)
-        return raster.fingerprint, stimulus.colors.tobytes(), steps
+        raster = geometry.detailed if profile.detailed else geometry.for_model(profile.resolution)
+        # A picture's small copy does not tell it from another, so it is known by its geometry.
+        layout = raster.fingerprint if stimulus.original is None else geometry
+        return layout, stimulus.colors.tobytes(), stimulus.degrees, steps
 
     def save_calibration(
-        self, path: Path, calibration: Calibration, data: Sequence[str], numbers: Sequence[str]
+        self, path: Path, calibration: AnyCalibration, data: Sequence[str], numbers: Sequence[str]
     ) -> None:
         """`data` names the sets that it was fitted to, and `numbers` what was fitted."""
         saved = {"calibration": asdict(calibration), "for": self.identity.to_json()}
         write_record(path, saved | {"fit": {"data": data, "numbers": numbers}})
 
-    def _load_calibration(self, path: Path) -> Calibration:
+    def _load_calibration(self, path: Path) -> AnyCalibration:
         saved = read_record(path)
         if not {"calibration", "for"} <= saved.keys():
             raise IllusionError(f"{path} is not a calibration file")
         with reading(path):
-            calibration = typed(Calibration, saved["calibration"])
+            calibration = calibration_from_json(saved["calibration"])
             identity = Identity.from_json(saved["for"])
         if difference := identity.against(self.identity):
             raise IllusionError(f"{path} was fitted for {difference}")

@@ -16,8 +16,8 @@ import numpy as np
 from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
 from illusionlab.files import FORMAT, MEGABYTE, check_format, read_bytes, typed, write_whole
-from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import Identity
+from illusionlab.observers.seeing import AnyCalibration, calibration_from_json
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Geometry
@@ -78,7 +78,7 @@ class Distilled:
     """By geometry fingerprint."""
     plate: str
     identity: Identity
-    calibration: Calibration
+    calibration: AnyCalibration
     """Both of the observer that it imitates."""
     error: Accuracy
 
@@ -138,7 +138,7 @@ class Distilled:
                     networks,
                     str(about["plate"]),
                     Identity.from_json(about["identity"]),
-                    typed(Calibration, about["calibration"]),
+                    calibration_from_json(about["calibration"]),
                     typed(Accuracy, about["error"]),
                 )
         except IllusionError:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from illusionlab.files import file_name, is_absolute, typed
+from illusionlab.observers.settings import Way
 
 _UNNAMED = "diffusion"
 """Files of format 1 may name a model and no observer. Only this one wrote such files."""
@@ -23,6 +24,8 @@ class ModelIdentity:
     depth: int
     steps: int
     overview: bool | None
+    reading: Way = "panels"
+    """Files that do not say are older than glances."""
 
     def __post_init__(self) -> None:
         # A folder's revision is the digest of its files, so where it lies says nothing more.

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 from illusionlab.color import Floats
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import Identity, ModelIdentity
+from illusionlab.observers.seeing import AnyCalibration
 from illusionlab.observers.settings import STEPS
 from illusionlab.stimuli.stimulus import BASE_RESOLUTION, Stimulus
 
@@ -25,7 +26,7 @@ class Reading:
 class Profile:
     """What the rest of the program should know of an observer."""
 
-    calibration: Calibration = field(default_factory=Calibration)
+    calibration: AnyCalibration = field(default_factory=Calibration)
     batch: int = 8
     """How many stimuli it likes to get at once."""
     resolution: int = BASE_RESOLUTION
@@ -40,6 +41,8 @@ class Profile:
     """The diffusion model that it runs, if any."""
     imitates: Identity | None = None
     """The observer that it stands in for, if any. Its figures are then marked as estimates."""
+    detailed: bool = False
+    """Whether it takes a picture at its own size, from `stimulus.in_detail()`."""
     ignores: frozenset[str] = frozenset()
     """Settings that it was handed but cannot follow, and that a user is therefore refused."""
     neutral_options: frozenset[str] = frozenset()
@@ -78,3 +81,11 @@ class Tracing(Protocol):
     """An observer that can also report on the way."""
 
     def trace(self, stimuli: Sequence[Stimulus]) -> Sequence[Readings]: ...
+
+
+@runtime_checkable
+class Perceiving(Protocol):
+    """An observer that can also read a whole picture, for `perceive`."""
+
+    def perceive(self, stimulus: Stimulus) -> Floats:
+        """The raw reading at each pixel of `stimulus.in_detail()`: (height, width, 3) of sRGB."""

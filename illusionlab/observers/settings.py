@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from illusionlab.errors import IllusionError, check_range
+from illusionlab.stimuli.angles import MAX_DEGREES, MIN_DEGREES
 
 Precision: TypeAlias = Literal["fp32", "fp16", "bf16"]
 Readout: TypeAlias = Literal["latent", "x0"]
+Way: TypeAlias = Literal["glances", "panels"]
+GLANCE_STEPS = 2
 DEPTH, STEPS, READOUT = 300, 15, "latent"
 MAX_STEPS = 1000
 
@@ -22,12 +25,15 @@ class Viewing:
     observer_options: Mapping[str, Any] = field(default_factory=dict)
     steps: int | None = None
     """Of a full reading. None leaves that to the observer."""
+    degrees: float | None = None
+    """The width of the plate or picture in visual angle. Each stimulus has its own share of it."""
     gain: float | None = None
     """Scale the raw shift by this alone, in place of the observer's calibration."""
     calibration: str | None = None
     """A file that `calibrate` wrote."""
 
     def __post_init__(self) -> None:
+        check_range("degrees", self.degrees, MIN_DEGREES, MAX_DEGREES)
         check_range("steps", self.steps, 1, MAX_STEPS)
         if self.gain is not None and not (math.isfinite(self.gain) and self.gain > 0):
             raise IllusionError(f"gain must be above 0, not {self.gain:g}")
@@ -49,6 +55,8 @@ class Inversion:
     device: str | None = None
     precision: Precision | None = None
     readout: Readout | None = None
+    reading: Way | None = None
+    """By glances of a fixed visual angle, or each panel whole, whatever its size."""
     depth: int | None = None
     """The timestep to invert to."""
 

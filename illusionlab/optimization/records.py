@@ -11,8 +11,8 @@ from typing import Any, Self
 from illusionlab.errors import IllusionError
 from illusionlab.files import typed
 from illusionlab.observers.calibrated import CalibratedObserver
-from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import ModelIdentity
+from illusionlab.observers.seeing import calibration_from_json
 from illusionlab.observers.settings import DEPTH, STEPS, Inversion
 from illusionlab.optimization.settings import Settings, names_in
 
@@ -74,7 +74,7 @@ class Setup:
         with suppress(IllusionError):
             settings = settings.but(**{n: data[n] for n in names_in(Inversion) & data.keys()})
             known |= names_in(Inversion)
-        typed(Calibration, data["calibrated"])
+        calibration_from_json(data["calibrated"])
         return cls(settings, {name: value for name, value in data.items() if name not in known})
 
     def to_json(self) -> dict[str, Any]:
@@ -84,7 +84,10 @@ class Setup:
     def model(self) -> ModelIdentity | None:
         """The diffusion model that the observer ran or imitated, if any."""
         with suppress(ValueError):
-            return typed(ModelIdentity, self.to_json())
+            return typed(
+                ModelIdentity,
+                {n: v for n, v in self.to_json().items() if (n, v) != ("reading", None)},
+            )
         return None
 
     def resumed_as(self, now: "Setup", finished: int) -> "Setup":
@@ -94,7 +97,9 @@ class Setup:
                 f"cannot resume with a lower budget than the {finished} trials done"
             )
         resumed = replace(self, settings=self.settings.but(budget=budget))
-        saved = resumed.to_json()
+        # Left unsaid by 0.1.0, and then taken to be what it had to be.
+        unsaid = {name for name in ("reading", "degrees") if self.to_json()[name] is None}
+        saved = {name: value for name, value in resumed.to_json().items() if name not in unsaid}
         # A later release may record more, and 0.1.0 recorded settings that its observer ignored.
         unused = Settings().keywords() | {"depth": DEPTH, "steps": STEPS}
         used = {n: v for n, v in now.to_json().items() if n in saved and v != unused.get(n, ...)}

@@ -72,19 +72,21 @@ class Evaluator:
             return score
         first = score.targets[plate.goal.targets[0]]
         ground, color = from_hex(first.inducing), from_hex(first.shown)
-        redrawn = [Stimulus(g.plain, np.stack([ground, color])) for _, g in plate.scored]
+        panels = plate.stimuli(Palettes.of([score.colors]))
+        redrawn = [Stimulus(s.geometry.plain, np.stack([ground, color]), s.degrees) for s in panels]
         # For an observer that knows only the plate's own geometry, as a distilled one may.
-        repainted = [Stimulus(g, _evenly(panel, ground, color)) for panel, g in plate.scored]
+        repainted = [
+            replace(stimulus, colors=_evenly(panel, ground, color))
+            for stimulus, (panel, _) in zip(panels, plate.scored, strict=True)
+        ]
         for stimuli in redrawn, repainted:
             try:
                 raw, latent = _stack(self.observer.read(stimuli), 1)
             except IllusionError:
                 _log.debug("The observer could not read the control.", exc_info=True)
                 continue
-            drawn = np.concatenate([s.geometry.raster.shown(s.colors) for s in stimuli])
-            raw = raw + (color / 255 - drawn / 255)
             with np.errstate(invalid="ignore"):
-                (control,) = self.judge.controls(color / 255, ground / 255, raw, latent).tolist()
+                control = self.judge.control(stimuli, ground, raw, latent)
             if np.isfinite(control):
                 return replace(score, control=control)
         return score

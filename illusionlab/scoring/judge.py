@@ -1,18 +1,19 @@
 """From palettes and raw readings to seen colors, objective values and scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from illusionlab.color import Bytes, Floats, to_hex, to_lab
-from illusionlab.observers.calibration import Calibration
+from illusionlab.color import Bytes, Floats, to_hex
+from illusionlab.observers.seeing import AnyCalibration, Surroundings
 from illusionlab.scoring.objective import Objective, Percepts
 from illusionlab.scoring.scores import Score, TargetScore
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.picture import Picture
 from illusionlab.stimuli.plate import Plate
+from illusionlab.stimuli.stimulus import Stimulus
 
 _EQUAL = 0.5
 """A picture's targets this close as drawn have one color, which allows for a JPEG's noise."""
@@ -32,7 +33,7 @@ class Judge:
     """Runs no model. Readings are (palettes, targets, channels), in the subject's order."""
 
     subject: Plate | Picture
-    calibration: Calibration
+    calibration: AnyCalibration
     objective: Objective | None
     """None for a picture, which has no goal."""
     metric: str
@@ -41,9 +42,13 @@ class Judge:
     def values(
         self, palettes: Mapping[str, Bytes], raw: Floats, latent: Floats | None = None
     ) -> Floats:
-        """The objective's value for each palette, had the observer read these sRGB colors."""
+        """The objective's value for each palette, had the observer read these sRGB colors.
+
+        Readings of (draws, palettes, targets, channels) give values of (draws, palettes).
+        """
         assert self.objective
-        return self.objective(self._percepts(Palettes(palettes), raw, latent).take(self._judged))
+        percepts = self._percepts(Palettes(palettes), raw, latent).take(self._judged)
+        return self.objective(percepts).reshape(raw.shape[:-2])
 
     def scores(self, palettes: Palettes, raw: Floats, latent: Floats | None) -> list[Score | None]:
         """None where a reading or the objective is not a number."""
@@ -86,19 +91,30 @@ class Judge:
 
         return [score(row) if finite[row] else None for row in range(len(raw))]
 
-    def controls(
-        self, shown: Floats, inducing: Floats, raw: Floats, latent: Floats | None
-    ) -> Floats:
-        """The largest drift between targets that share one sRGB color and one ground."""
-        shown, inducing = (np.broadcast_to(to_lab(c), raw.shape) for c in (shown, inducing))
-        seen = self.calibration.see(shown, inducing, to_lab(raw))
+    def control(
+        self, panels: Sequence[Stimulus], ground: Bytes, raw: Floats, latent: Floats | None
+    ) -> float:
+        """The largest drift between the targets of panels that have one even ground."""
+        drawn = np.concatenate([panel.geometry.raster.shown(panel.colors) for panel in panels])
+        around = Surroundings.of(drawn, np.broadcast_to(ground, drawn.shape), panels)
+        # A veil that could not be taken away leaves the targets unequal, so only shifts count.
+        shown, inducing = (lab[None] for lab in around.labs)
+        seen = around.seen(self.calibration, raw) + (shown[:, :1] - shown)
         drifts = Percepts(shown, inducing, seen, latent).take(self._judged).drift(self.metric)
-        return np.asarray(drifts.max(axis=1).round(6))
+        return float(drifts.max().round(6))
 
     def _percepts(self, palettes: Palettes, raw: Floats, latent: Floats | None) -> Percepts:
-        shown = to_lab(self.subject.shown(palettes) / 255)
-        inducing = to_lab(self.subject.inducing(palettes) / 255)
-        return Percepts(shown, inducing, self.calibration.see(shown, inducing, to_lab(raw)), latent)
+        subject = self.subject
+        around = Surroundings.of(
+            subject.shown(palettes), subject.inducing(palettes), subject.painted(palettes)
+        )
+        shown, inducing = (
+            np.broadcast_to(lab, raw.shape).reshape(-1, *lab.shape[1:]) for lab in around.labs
+        )
+        seen = around.seen(self.calibration, raw).reshape(shown.shape)
+        return Percepts(
+            shown, inducing, seen, None if latent is None else latent.reshape(*shown.shape[:2], -1)
+        )
 
     @cached_property
     def _judged(self) -> list[int]:

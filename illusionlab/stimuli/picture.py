@@ -1,6 +1,6 @@
 """A user's own picture with its targets marked, which is scored as a plate of one palette is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from illusionlab.color import Bytes, from_lab, to_bytes
@@ -19,6 +19,9 @@ class Picture:
     def stimuli(self, palettes: Palettes) -> list[Stimulus]:
         return [self.stimulus]
 
+    def painted(self, palettes: Palettes) -> list[Stimulus]:
+        return [replace(self.stimulus, colors=self.stimulus.colors[None])]
+
     def shown(self, palettes: Palettes) -> Bytes:
         """Each target's mean color."""
         return self._measured[0]
@@ -29,4 +32,6 @@ class Picture:
 
     @cached_property
     def _measured(self) -> list[Bytes]:
-        return [to_bytes(from_lab(lab))[None] for lab in self.stimulus.measure()]
+        shown, inducing = (to_bytes(from_lab(lab)) for lab in self.stimulus.measure())
+        whole = self.stimulus.original is not None
+        return [(self.stimulus.shown() if whole else shown)[None], inducing[None]]

@@ -1,7 +1,7 @@
 """A plate: color slots, panels, targets and a goal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 
 from illusionlab.color import Bytes, blend, from_hex, parse_color, to_hex
-from illusionlab.errors import IllusionError, unknown
+from illusionlab.errors import IllusionError, check_range, unknown
+from illusionlab.stimuli.angles import DEGREES, MAX_DEGREES, MIN_DEGREES
 from illusionlab.stimuli.detail import lost_shape
 from illusionlab.stimuli.goal import Direction, Goal
 from illusionlab.stimuli.palettes import Palette, Palettes
@@ -86,9 +87,12 @@ class Plate(Pictured):
     """The proof: join the targets, take away the shapes that lift, or fade all but the targets."""
     scene: Panel | None = None
     """The same targets drawn for show. It is never scored."""
+    degrees: float | None = None
+    """The width of all panels together that it is meant to be seen at, in visual angle."""
 
     def __post_init__(self) -> None:
         self._check_names()
+        check_range("degrees", self.degrees, MIN_DEGREES, MAX_DEGREES)
         for number, (panel, geometry) in enumerate(zip(self.panels, self.geometries, strict=True)):
             if (lost := lost_shape(panel, self.scoring_size)) is not None:
                 raise PartError(
@@ -184,13 +188,29 @@ class Plate(Pictured):
             )
         return colors
 
+    @property
+    def width_in_degrees(self) -> float:
+        return self.degrees or DEGREES
+
+    def at(self, degrees: float | None) -> "Plate":
+        """As seen at this width, if one is given."""
+        return self if degrees in (None, self.degrees) else replace(self, degrees=degrees)
+
+    def painted(self, palettes: Palettes) -> list[Stimulus]:
+        """Each panel that has a target, with the colors of the whole batch at once."""
+        unit = self.width_in_degrees / sum(panel.width / panel.height for panel in self.panels)
+        return [
+            Stimulus(geometry, palettes.gather(panel.paints), unit * panel.width / panel.height)
+            for panel, geometry in self.scored
+        ]
+
     def stimuli(self, palettes: Palettes) -> list[Stimulus]:
         """Palette by palette, each panel that has a target."""
-        painted = [(geometry, palettes.gather(panel.paints)) for panel, geometry in self.scored]
+        painted = self.painted(palettes)
         return [
-            Stimulus(geometry, colors[row])
+            Stimulus(batch.geometry, batch.colors[row], batch.degrees)
             for row in range(palettes.count)
-            for geometry, colors in painted
+            for batch in painted
         ]
 
     def shown(self, palettes: Palettes) -> Bytes:

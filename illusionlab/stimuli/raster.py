@@ -4,6 +4,7 @@ A pixel belongs to a figure if its center does. Nothing is antialiased, so a tar
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +20,8 @@ MAX_LAYERS = 64
 """How many times over a panel's translucent shapes may cover it."""
 PAPER = -1
 _BAND = 32
+_SHADES = 48
+"""Of a wash that fades, this many strengths are told apart as inks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,27 @@ class Wash:
     def window(self) -> tuple[slice, slice]:
         height, width = self.alpha.shape
         return np.s_[self.top : self.top + height, self.left : self.left + width]
+
+
+@dataclass(frozen=True, eq=False)
+class Inks:
+    """A raster's pixels, grouped by what is painted and washed on them."""
+
+    index: NDArray[np.intp]
+    """Which ink lies at each pixel."""
+    bases: NDArray[np.int32]
+    washes: Sequence[tuple[Wash, NDArray[np.intp], Floats]]
+    """Each with the inks that it covers, and its strength on them."""
+
+    def colors(self, paints: Bytes) -> Bytes:
+        """(..., inks, 3) from (..., paints, 3)."""
+        inks = _with_paper(paints)[..., self.bases, :]
+        for wash, covered, alpha in self.washes:
+            over = paints[..., [wash.paint], :]
+            inks[..., covered, :] = blend(
+                inks[..., covered, :], over, alpha[:, None], wash.multiply
+            )
+        return inks
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +134,30 @@ class Raster:
         return digest.hexdigest()[:16]
 
     @cached_property
+    def inks(self) -> Inks:
+        kinds, count = (
+            (self.base - PAPER).astype(np.intp),
+            max(self.paints, self.base.max() + 1) + 1,
+        )
+        for wash in self.washes:
+            # Only none at all counts as none, so that a target keeps its exact color.
+            shades = np.ceil(wash.alpha * _SHADES).astype(np.intp)
+            under = kinds[wash.window]
+            found, which = np.unique(
+                (under * (_SHADES + 1) + shades)[shades > 0], return_inverse=True
+            )
+            under[shades > 0], count = count + which, count + len(found)
+        kinds += (count * self.labels).astype(np.intp)
+        _, first, index = np.unique(kinds, return_index=True, return_inverse=True)
+        rows, columns = np.divmod(first, kinds.shape[1])
+        washes = []
+        for wash in self.washes:
+            y, x, (high, wide) = rows - wash.top, columns - wash.left, wash.alpha.shape
+            within = np.flatnonzero((y >= 0) & (y < high) & (x >= 0) & (x < wide))
+            washes.append((wash, within, wash.alpha[y[within], x[within]]))
+        return Inks(index.reshape(kinds.shape), self.base[rows, columns], washes)
+
+    @cached_property
     def stacks(self) -> list[tuple[int, list[tuple[int, float, bool]]]]:
         """For each target its paint, and the paint, alpha and mode of each wash over it."""
         labels, first = np.unique(self.labels, return_index=True)
@@ -163,7 +211,9 @@ def owners(panel: Panel, width: int, height: int) -> NDArray[np.int32]:
 
 
 def _with_paper(colors: Bytes) -> Bytes:
-    return np.concatenate([colors, np.full((1, 3), 255, dtype=np.uint8)])
+    return np.concatenate(
+        [colors, np.full((*colors.shape[:-2], 1, 3), 255, dtype=np.uint8)], axis=-2
+    )
 
 
 def _centers(count: int, length: float, margin: int = 0) -> Floats:

@@ -119,9 +119,10 @@ def _inflate(text: str) -> bytes:
 
 
 def alike(plate: Plate, other: Plate) -> bool:
-    """Whether a search could tell the two apart. Words and the reveal do not count."""
+    """Whether a search could tell the two apart. Words and the reveal do not count,
+    nor the viewing size, which is among a search's settings."""
     current, saved = to_json(plate), to_json(other)
-    ignored = {"name", "description", "origin", "reveal", "scene"}
+    ignored = {"name", "description", "origin", "reveal", "scene", "degrees"}
     return list(current["slots"]["items"]) == list(saved["slots"]["items"]) and all(
         current.get(key) == saved.get(key) for key in {*current, *saved} - ignored
     )

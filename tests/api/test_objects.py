@@ -82,7 +82,12 @@ def test_a_wrong_object_is_named(settings, message):
 
 def test_signatures_show_every_setting_and_its_default():
     parameters = inspect.signature(illusionlab.search).parameters
-    assert {*SearchKeywords.__annotations__} == {*Settings().keywords(), *vars(PlateChanges())}
+    assert {*SearchKeywords.__annotations__} == {
+        "width_cm",
+        "distance_cm",
+        *Settings().keywords(),
+        *vars(PlateChanges()),
+    }
     assert SearchKeywords.__annotations__.keys() <= parameters.keys()
     assert (parameters["finalists"].default, parameters["observer"].default) == (5, "diffusion")
     assert "budget" not in inspect.signature(illusionlab.score).parameters

@@ -11,10 +11,11 @@ import numpy as np
 from illusionlab.color import Bools, Bytes, Floats, from_hex, from_linear, parse_color, to_bytes
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, read_text
-from illusionlab.inputs.images import image_stimulus
 from illusionlab.inputs.masks import read_marked
 from illusionlab.inputs.tables import HeaderError, Row, read_table
 from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.angles import DEGREES
+from illusionlab.stimuli.reduction import image_stimulus
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 MIN_HUES = 8
@@ -146,7 +147,7 @@ def _pictures(path: Path, rows: Sequence[Row], resolution: int) -> Choices:
             pixels, labels = read_marked(*files)
             if labels.max() != 2:
                 raise IllusionError(f"its mask must mark two targets, not {labels.max()}")
-            stimuli.append(image_stimulus(pixels, labels, None, resolution))
+            stimuli.append(image_stimulus(pixels, labels, DEGREES, resolution))
             shares.append(row.number("proportion"))
             if not 0 <= shares[-1] <= 1:
                 raise IllusionError(f"proportion must be from 0 to 1, not {shares[-1]:g}")
