@@ -16,7 +16,8 @@ import torch
 
 from illusionlab.observers.diffusion import accelerate, devices, hub, models
 from illusionlab.observers.diffusion.inversion import timesteps
-from illusionlab.observers.diffusion.inverter import Inverter
+from illusionlab.observers.diffusion.inverter import Course, Inverter
+from illusionlab.observers.diffusion.panels import read_panels
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
 SD_SCHEDULE = {"beta_schedule": "scaled_linear", "beta_start": 0.00085, "beta_end": 0.012}
@@ -116,7 +117,9 @@ def main():
         report(
             "illusionlab",
             count,
-            lambda n, steps: inverter.read(stimuli[:n], timesteps(300, steps), ["latent"]),
+            lambda n, steps: read_panels(
+                inverter, stimuli[:n], Course(timesteps(300, steps), ("latent",))
+            ),
         )
         if on_gpu:
             print(f"peak memory so far {torch.cuda.max_memory_reserved() / 2**30:.1f} GB")

@@ -49,9 +49,9 @@ def test_a_gray_plate_stays_gray_and_its_trace_is_plotted():
 
 def test_the_probes_yardstick_is_this_models_shift():
     observer = DiffusionObserver(Viewing(), Inversion(), overview=True, accelerate=False)
-    outcome = probe.measure(observer._inverter, observer._times)
-    assert outcome["latent"] == pytest.approx({"away": 1, "shift": probe.DEFAULT_SHIFT}, rel=0.02)
-    assert outcome["x0"]["away"] == 0
+    outcome = probe.measure(observer._inverter, observer._times, probe.ON_PANELS)
+    assert (outcome.latent.away, outcome.x0.away) == (1, 0)
+    assert outcome.latent.shift == pytest.approx(probe.ON_PANELS.shift, rel=0.02)
 
 
 def test_instant_imitates_the_default_and_starts_its_search():

@@ -49,7 +49,7 @@ def test_inversion_agrees_with_diffusers_given_the_source_timestep():
 
 
 def test_steps_are_not_depth():
-    assert timesteps(300, 3) == [0, 100, 200, 300]
+    assert timesteps(300, 3) == (0, 100, 200, 300)
 
 
 def test_compiling_waits_until_a_run_is_long(monkeypatch):

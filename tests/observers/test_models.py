@@ -13,7 +13,8 @@ import torch
 import illusionlab
 from illusionlab import IllusionError
 from illusionlab.observers.diffusion import devices, hub, models, probe
-from illusionlab.observers.diffusion.inverter import Inverter
+from illusionlab.observers.diffusion.inverter import Course, Inverter
+from illusionlab.observers.diffusion.panels import read_panels
 from illusionlab.observers.diffusion.tf32 import no_tf32
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
 
@@ -213,17 +214,19 @@ STIMULI = [
 ]
 
 
+def read(inverter, stimuli):
+    found = read_panels(inverter, stimuli, Course((0, 100), ("latent",)))
+    return np.array([readings["latent", 100].rgb for readings in found])
+
+
 def test_on_the_cpu_a_reading_is_the_same_in_any_batch(saved):
     inverter = reader_of(saved("ddpm"))
-    together, alone = (
-        inverter.read(batch, [0, 100], ["latent"])[0] for batch in (STIMULI, STIMULI[:1])
-    )
-    assert (together["latent", 100].rgb == alone["latent", 100].rgb).all()
+    assert (read(inverter, STIMULI)[0] == read_one(inverter)).all()
 
 
 def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(saved, monkeypatch):
     inverter, sizes = reader_of(saved("ddpm")), []
-    expected, network = inverter.read(STIMULI, [0, 100], ["latent"]), inverter.model.network
+    expected, network = read(inverter, STIMULI), inverter.model.network
 
     def cramped(state, time):
         sizes.append(len(state))
@@ -231,14 +234,14 @@ def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(saved, monkey
             raise torch.OutOfMemoryError("CUDA out of memory")
         return network(state, time)
 
-    vars(inverter).update(_threaded=False, _network=cramped, _limits={32 * 32: 64})
-    for got, wanted in zip(inverter.read(STIMULI, [0, 100], ["latent"]), expected, strict=True):
-        assert got["latent", 100].rgb == pytest.approx(wanted["latent", 100].rgb, abs=1e-5)
+    inverter._network = cramped
+    vars(inverter.batches).update(_threaded=False, _limits={32 * 32: 64})
+    assert read(inverter, STIMULI) == pytest.approx(expected, abs=1e-5)
     assert sizes == [11, 5, 2, 2, 2, 2, 2, 1]
 
 
 def read_one(inverter):
-    return inverter.read(STIMULI[:1], [0, 100], ["latent"])[0]["latent", 100].rgb
+    return read(inverter, STIMULI[:1])[0]
 
 
 def watch_vae(inverter, monkeypatch, most=64):
@@ -261,7 +264,7 @@ def test_the_vae_is_tiled_only_where_memory_is_short(saved, monkeypatch, caplog)
     whole = read_one(inverter)
     assert (widths, caplog.text) == ([64], "")
     monkeypatch.setattr(
-        "illusionlab.observers.diffusion.inverter.total_memory", lambda device: 500_000
+        "illusionlab.observers.diffusion.batches.total_memory", lambda device: 500_000
     )
     assert read_one(inverter) == pytest.approx(whole, abs=0.1)
     assert max(widths[1:]) == 32
@@ -314,7 +317,7 @@ def test_a_new_model_is_probed_once_for_its_read_out_and_scale(saved, monkeypatc
     assert recorded["readout"] == readout
     assert recorded["probe"][readout]["away"] == 1
     assert recorded["calibrated"]["gain"] * recorded["probe"][readout]["shift"] == pytest.approx(
-        probe.DEFAULT_SHIFT
+        probe.ON_PANELS.shift
     )
     assert illusionlab.search(PLATE, **settings).settings == recorded
     assert len(calls) - first == first - len(probe.PANELS) * 4

@@ -3,24 +3,27 @@
 import hashlib
 import json
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from illusionlab.errors import IllusionError
-from illusionlab.files import cache_folder, read_record, write_record
+from illusionlab.files import cache_folder, read_record, typed, write_record
+
+Outcome = TypeVar("Outcome")
 
 
-def recall(topic: str, subject: object) -> dict[str, Any] | None:
+def recall(topic: str, subject: object, kind: type[Outcome]) -> Outcome | None:
     try:
-        outcome = read_record(_path(topic, subject)).get("outcome")
-    except IllusionError:
+        return typed(kind, read_record(_path(topic, subject)).get("outcome"))
+    except (IllusionError, ValueError):
         return None
-    return outcome if isinstance(outcome, dict) else None
 
 
-def remember(topic: str, subject: object, outcome: dict[str, Any]) -> None:
+def remember(topic: str, subject: object, outcome: Any) -> None:
+    """`outcome` is a dataclass."""
     with suppress(IllusionError):  # Without a cache it is only measured again.
-        write_record(_path(topic, subject), {"for": subject, "outcome": outcome})
+        write_record(_path(topic, subject), {"for": subject, "outcome": asdict(outcome)})
 
 
 def _path(topic: str, subject: object) -> Path:

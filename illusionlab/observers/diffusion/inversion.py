@@ -11,8 +11,8 @@ Predictor: TypeAlias = Callable[[Tensor, int], Tensor]
 """The noise that a model sees in a state, at a timestep."""
 
 
-def timesteps(depth: int, steps: int) -> list[int]:
-    return [round(depth * step / steps) for step in range(steps + 1)]
+def timesteps(depth: int, steps: int) -> tuple[int, ...]:
+    return tuple(round(depth * step / steps) for step in range(steps + 1))
 
 
 def clean_image(state: Tensor, noise: Tensor, alpha: float) -> Tensor:

@@ -1,7 +1,7 @@
 """A diffusion model as an observer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from illusionlab.errors import IllusionError
 from illusionlab.files import typed
@@ -9,11 +9,12 @@ from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.diffusion import hub, models
 from illusionlab.observers.diffusion.devices import DTYPES, choose_device, default_precision
 from illusionlab.observers.diffusion.inversion import timesteps
-from illusionlab.observers.diffusion.inverter import Inverter
-from illusionlab.observers.diffusion.probe import READOUTS, probe
+from illusionlab.observers.diffusion.inverter import READOUTS, Course, Inverter
+from illusionlab.observers.diffusion.panels import read_panels
+from illusionlab.observers.diffusion.probe import ON_PANELS, probe
 from illusionlab.observers.identity import ModelIdentity
 from illusionlab.observers.protocol import Observer, Profile, Reading, Readings
-from illusionlab.observers.settings import DEPTH, READOUT, STEPS, Inversion, Viewing
+from illusionlab.observers.settings import DEPTH, READOUT, STEPS, Inversion, Readout, Viewing
 from illusionlab.stimuli.stimulus import Stimulus
 
 CALIBRATION = Calibration(knee=6.2, sideways=0.11, fade=20.0, capped=True)
@@ -34,21 +35,22 @@ class DiffusionObserver(Observer):
         model = models.load(source, inversion.prompt, device, DTYPES[precision])
         if depth >= len(model.alphas):
             raise IllusionError(f"depth must be below {len(model.alphas)}, not {depth}")
-        self._inverter, self._times = Inverter(model, overview, accelerate), timesteps(depth, steps)
-        self._readout: str = inversion.readout or READOUT
+        self._inverter, self._times = Inverter(model, accelerate), timesteps(depth, steps)
+        self._overview = overview
+        self._readout: Readout = inversion.readout or READOUT
         record = source.record(inversion.prompt) | {"precision": precision}
         if model.vae:
-            record["tiled"] = self._inverter.tiles(model.resolution**2)
+            record["tiled"] = self._inverter.batches.tiles(model.resolution**2)
         calibration = CALIBRATION
         if viewing.gain is None and source.revision != hub.DEFAULT_REVISION:
-            outcome = probe(self._inverter, self._times, record, inversion.readout)
-            self._readout, record["probe"] = outcome["readout"], outcome
-            calibration = replace(calibration, gain=outcome["scale"])
+            outcome = probe(self._inverter, self._times, ON_PANELS, record, inversion.readout)
+            self._readout, record["probe"] = outcome.readout, asdict(outcome)
+            calibration = replace(calibration, gain=outcome.scale)
         record |= {"device": str(device), "readout": self._readout, "overview": overview}
         record |= {"depth": depth, "steps": steps}
         self.profile = Profile(
             calibration,
-            batch=self._inverter.batch,
+            batch=self._inverter.batches.size,
             resolution=model.resolution,
             stepped=True,
             record=record,
@@ -58,8 +60,10 @@ class DiffusionObserver(Observer):
         )
 
     def observe(self, stimuli: Sequence[Stimulus], steps: int) -> list[Reading]:
-        found = self._inverter.read(stimuli, timesteps(self._depth, steps), [self._readout])
+        course = Course(timesteps(self._depth, steps), (self._readout,))
+        found = read_panels(self._inverter, stimuli, course, self._overview)
         return [readings[self._readout, self._depth] for readings in found]
 
     def trace(self, stimuli: Sequence[Stimulus]) -> list[Readings]:
-        return self._inverter.read(stimuli, self._times, READOUTS, every_step=True)
+        course = Course(self._times, READOUTS, every_step=True)
+        return read_panels(self._inverter, stimuli, course, self._overview)

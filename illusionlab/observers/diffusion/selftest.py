@@ -1,6 +1,7 @@
 """Tries a GPU against the CPU, since one that torch reports may still fail or compute wrongly."""
 
 import platform
+from dataclasses import dataclass
 
 import diffusers
 import torch
@@ -15,15 +16,20 @@ _TOLERANCE = {torch.float32: 1e-3, torch.float16: 0.02, torch.bfloat16: 0.15}
 _FAILURES = RuntimeError, AssertionError, TypeError, torch.cuda.DeferredCudaCallError
 
 
+@dataclass(frozen=True)
+class _Outcome:
+    fault: str | None
+
+
 def fault(device: torch.device, dtype: torch.dtype, retry: bool) -> str | None:
     """What is wrong with the device, if anything. `retry` sets a remembered fault aside."""
     try:
         subject = _describe(device), str(dtype), torch.__version__, platform.platform()
     except _FAILURES as error:
         return _failed(error)
-    known = cache.recall("devices", subject)
-    if known and not (retry and known.get("fault")):
-        return known.get("fault")
+    known = cache.recall("devices", subject, _Outcome)
+    if known and not (retry and known.fault):
+        return known.fault
     expected = _step(torch.device("cpu"), torch.float32)
     try:
         found = _disagreement(_step(device, dtype), expected, _TOLERANCE[dtype])
@@ -31,7 +37,7 @@ def fault(device: torch.device, dtype: torch.dtype, retry: bool) -> str | None:
         found = _failed(error)
         if out_of_memory(error) or "busy" in found:
             return found  # Another program's doing, which passes.
-    cache.remember("devices", subject, {"fault": found})
+    cache.remember("devices", subject, _Outcome(found))
     return found
 
 
