@@ -7,14 +7,15 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from typing import Any
 
-import diffusers
 import torch
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor
 
 from illusionlab.errors import IllusionError
-from illusionlab.observers.diffusion.hub import Source
-from illusionlab.observers.diffusion.layout import prediction_type
+from illusionlab.observers.diffusion.direct import DirectUNet
+from illusionlab.observers.diffusion.hub import DEFAULT_REVISION, Source
+from illusionlab.observers.diffusion.layout import prediction_type, weight_files
 from illusionlab.observers.diffusion.tf32 import no_tf32
 
 _SCHEDULE = {
@@ -24,6 +25,13 @@ _SCHEDULE = {
     "beta_schedule",
     "trained_betas",
     "rescale_betas_zero_snr",
+}
+_DDPM_SCHEDULE = {
+    "num_train_timesteps": 1000,
+    "beta_start": 0.0001,
+    "beta_end": 0.02,
+    "beta_schedule": "linear",
+    "trained_betas": None,
 }
 _ACTIVATIONS = 40
 """About how many first-level feature maps a U-Net holds at its peak. Too few only costs a retry."""
@@ -35,6 +43,16 @@ def out_of_memory(error: Exception) -> bool:
     """Only CUDA has an exception class for this."""
     signs = "out of memory", "can't allocate memory", "not enough memory", "Invalid buffer size"
     return any(sign in str(error) for sign in signs)
+
+
+def _alphas(schedule: dict[str, Any]) -> list[float]:
+    """The share of the image's variance that is left at each timestep."""
+    if schedule == _DDPM_SCHEDULE:  # The default model's, which must not wait for diffusers.
+        ends = (schedule[name] for name in ("beta_start", "beta_end", "num_train_timesteps"))
+        return (1 - torch.linspace(*ends)).cumprod(dim=0).tolist()
+    import diffusers
+
+    return list(diffusers.DDIMScheduler.from_config(schedule).alphas_cumprod.tolist())
 
 
 class Model:
@@ -51,10 +69,7 @@ class Model:
         self.device: torch.device = unet.device
         self.vae, self._dtype = vae, unet.dtype
         self._prediction = prediction_type(scheduler)
-        schedule = diffusers.DDIMScheduler.from_config(
-            {k: scheduler[k] for k in _SCHEDULE & {*scheduler}}
-        )
-        self.alphas: list[float] = schedule.alphas_cumprod.tolist()
+        self.alphas = _alphas({name: scheduler[name] for name in _SCHEDULE & {*scheduler}})
         # On the device from the start, so that no step waits for a copy.
         self._times = torch.arange(len(self.alphas), device=self.device)
         self._text = [t.to(self.device, self._dtype) for t in text or () if t is not None]
@@ -150,7 +165,12 @@ def load(source: Source, prompt: str, device: torch.device, dtype: torch.dtype) 
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:
+        if source.revision == DEFAULT_REVISION and device.type == "cpu":
+            (file,) = weight_files(source.folder, source.kind, source.variant)
+            return Model(DirectUNet(load_file(file), dtype), source.scheduler())
         if source.kind == "pixel":
+            import diffusers
+
             folder = source.part("unet")
             unet = diffusers.UNet2DModel.from_pretrained(folder, dtype=dtype, **options)
             return Model(unet.to(device), source.scheduler())
@@ -166,6 +186,8 @@ def load(source: Source, prompt: str, device: torch.device, dtype: torch.dtype) 
 def _load_latent(
     source: Source, prompt: str, device: torch.device, dtype: torch.dtype, options: dict[str, Any]
 ) -> Model:
+    import diffusers
+
     # The VAE stays in fp32, since SDXL's overflows in fp16. A safety checker would blank images.
     options = options | {
         "dtype": {"unet": dtype, "default": torch.float32},

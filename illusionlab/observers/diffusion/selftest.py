@@ -3,7 +3,6 @@
 import platform
 from dataclasses import dataclass
 
-import diffusers
 import torch
 from torch import Tensor
 
@@ -59,6 +58,8 @@ def _disagreement(got: Tensor, expected: Tensor, tolerance: float) -> str | None
 
 def _step(device: torch.device, dtype: torch.dtype) -> Tensor:
     """A small random U-Net, with the layers and memory layout that real ones run in."""
+    import diffusers
+
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         unet = diffusers.UNet2DModel(
