@@ -7,16 +7,16 @@ from illusionlab.observers.settings import Inversion, Viewing
 
 
 def diffusion_observer(
-    viewing: Viewing, inversion: Inversion, overview: bool = True, accelerate: bool = False
+    viewing: Viewing, inversion: Inversion, overview: bool | None = None, accelerate: bool = False
 ) -> Observer:
     """DDIM inversion with a pretrained diffusion model.
 
-    `overview` also reads a large panel at the model's own size. `accelerate` uses CUDA graphs and
-    compilation.
+    `overview` is for the reading by panels, which also reads a large panel at the model's own size
+    unless this is false. `accelerate` uses CUDA graphs and compilation.
     """
-    from illusionlab.observers.diffusion.observer import DiffusionObserver
+    from illusionlab.observers.diffusion.observer import open_observer
 
-    return DiffusionObserver(viewing, inversion, overview, accelerate)
+    return open_observer(viewing, inversion, overview, accelerate)
 
 
 def distilled_observer(viewing: Viewing, inversion: Inversion, file: Path) -> Observer:

@@ -12,7 +12,8 @@ Precision: TypeAlias = Literal["fp32", "fp16", "bf16"]
 Readout: TypeAlias = Literal["latent", "x0"]
 Way: TypeAlias = Literal["glances", "panels"]
 GLANCE_STEPS = 2
-DEPTH, STEPS, READOUT = 300, 15, "latent"
+DEPTH, STEPS = 300, 15
+READOUT: Readout = "latent"
 MAX_STEPS = 1000
 
 

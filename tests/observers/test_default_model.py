@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import diffusers
 import numpy as np
 import pytest
 import torch
@@ -10,9 +11,12 @@ import torch
 import illusionlab
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.kit import Inversion, Viewing
-from illusionlab.observers.diffusion import probe
-from illusionlab.observers.diffusion.observer import CALIBRATION, DiffusionObserver
+from illusionlab.observers.diffusion import hub, models, probe
+from illusionlab.observers.diffusion.direct import DirectUNet
+from illusionlab.observers.diffusion.inversion import timesteps
+from illusionlab.observers.diffusion.observer import CALIBRATION, open_observer
 from illusionlab.observers.distilled import Distilled
+from illusionlab.observers.eye import Eye
 
 pytestmark = pytest.mark.model
 PLATE = "simultaneous-contrast"
@@ -47,16 +51,36 @@ def test_a_gray_plate_stays_gray_and_its_trace_is_plotted():
     )
 
 
-def test_the_probes_yardstick_is_this_models_shift():
-    observer = DiffusionObserver(Viewing(), Inversion(), overview=True, accelerate=False)
-    outcome = probe.measure(observer._inverter, observer._times, probe.ON_PANELS)
-    assert (outcome.latent.away, outcome.x0.away) == (1, 0)
-    assert outcome.latent.shift == pytest.approx(probe.ON_PANELS.shift, rel=0.02)
+@pytest.mark.parametrize(
+    ("yardstick", "times"),
+    [(probe.ON_PANELS, timesteps(300, 15)), (probe.ON_GLANCES, (100, 200, 300))],
+)
+def test_the_probes_yardstick_is_this_models_shift(yardstick, times):
+    leans = probe.measure(open_observer(Viewing(), Inversion())._inverter, times, yardstick)
+    assert (leans.latent.away, leans.x0.away) == (1, 0)
+    assert leans.latent.shift == pytest.approx(yardstick.shift, rel=0.02)
+
+
+def test_only_glances_at_other_settings_are_scaled():
+    usual, shallow = (open_observer(Viewing(), Inversion(depth=d)).profile for d in (300, 150))
+    assert (usual.calibration, "probe" in usual.record) == (Eye(), False)
+    assert shallow.calibration.scale > 1.1
+
+
+@torch.inference_mode()
+def test_the_direct_network_computes_what_diffusers_does():
+    source = hub.locate(None)
+    ours = models.load(source, "", torch.device("cpu"), torch.float32)
+    state = torch.randn(1, 3, 32, 48, generator=torch.Generator().manual_seed(0))
+    expected = diffusers.UNet2DModel.from_pretrained(source.folder)(state, 123).sample
+    assert isinstance(ours.unet, DirectUNet)
+    assert torch.allclose(ours.noise(state, 123), expected, atol=1e-4)
+    assert ours.alphas == diffusers.DDIMScheduler().alphas_cumprod.tolist()
 
 
 def test_instant_imitates_the_default_and_starts_its_search():
     assert Distilled.load(DEFAULTS.stand_in).calibration == CALIBRATION
-    result = illusionlab.search(PLATE, budget=2)
+    result = illusionlab.search(PLATE, budget=2, reading="panels")
     assert result.settings["started"]
     assert result.settings["revision"].startswith("267b167")
     assert not result.best.estimate

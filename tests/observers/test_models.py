@@ -12,8 +12,10 @@ import torch
 
 import illusionlab
 from illusionlab import IllusionError
+from illusionlab.kit import Inversion, Viewing
 from illusionlab.observers.diffusion import devices, hub, models, probe
 from illusionlab.observers.diffusion.inverter import Course, Inverter
+from illusionlab.observers.diffusion.observer import open_observer
 from illusionlab.observers.diffusion.panels import read_panels
 from illusionlab.observers.diffusion.tf32 import no_tf32
 from illusionlab.stimuli.stimulus import Stimulus, square_panel
@@ -306,25 +308,116 @@ def leaning(monkeypatch, noise):
 
 
 @pytest.mark.parametrize(("sign", "readout"), [(1, "latent"), (-1, "x0")])
-def test_a_new_model_is_probed_once_for_its_read_out_and_scale(saved, monkeypatch, sign, readout):
+@pytest.mark.parametrize(
+    ("reading", "factor", "yardstick"),
+    [("panels", "gain", probe.ON_PANELS), ("glances", "scale", probe.ON_GLANCES)],
+)
+def test_a_new_model_is_probed_once_for_its_read_out_and_scale(
+    saved, monkeypatch, sign, readout, reading, factor, yardstick
+):
     def noise(state, time):
         # The last call, which only x0 makes, outweighs the steps before it.
         return sign * (0.6 if time == 300 else 0.2) * (state - state.mean(dim=(2, 3), keepdim=True))
 
     calls = leaning(monkeypatch, noise)
-    settings = {"model": saved("ddpm"), "budget": 1, "steps": 3, "device": "cpu"}
+    settings = {
+        "model": saved("ddpm"),
+        "budget": 1,
+        "steps": 3,
+        "device": "cpu",
+        "reading": reading,
+    }
     recorded, first = illusionlab.search(PLATE, **settings).settings, len(calls)
     assert recorded["readout"] == readout
     assert recorded["probe"][readout]["away"] == 1
-    assert recorded["calibrated"]["gain"] * recorded["probe"][readout]["shift"] == pytest.approx(
-        probe.ON_PANELS.shift
+    assert recorded["calibrated"][factor] * recorded["probe"][readout]["shift"] == pytest.approx(
+        yardstick.shift
     )
     assert illusionlab.search(PLATE, **settings).settings == recorded
     assert len(calls) - first == first - len(probe.PANELS) * 4
 
 
+def contrast(state, time):
+    return 0.2 * (state - state.mean(dim=(2, 3), keepdim=True))
+
+
+@pytest.mark.parametrize(
+    ("settings", "reading", "steps", "notices"),
+    [
+        ({}, "glances", 2, 0),
+        ({"gain": 1}, "panels", 15, 0),
+        ({"reading": "panels", "observer_options": {"overview": False}}, "panels", 15, 0),
+        ({"observer_options": {"overview": True}}, "panels", 15, 1),
+    ],
+)
+def test_the_reading_follows_the_settings(
+    saved, monkeypatch, caplog, settings, reading, steps, notices
+):
+    leaning(monkeypatch, contrast)
+    run = illusionlab.search(PLATE, model=saved("ddpm"), budget=1, out="run", **settings)
+    assert (run.settings["reading"], run.settings["steps"]) == (reading, steps)
+    assert illusionlab.search(resume="run", budget=2).settings["reading"] == reading
+    assert caplog.text.count("reading by panels") == notices
+
+
+def test_a_calibration_that_names_no_reading_is_for_panels(saved, monkeypatch, caplog):
+    leaning(monkeypatch, contrast)
+    model = str(saved("ddpm"))
+    fitted = open_observer(Viewing(), Inversion(model=model, reading="panels")).profile.model
+    identity = {name: value for name, value in vars(fitted).items() if name != "reading"}
+    file = {"format": 1, "calibration": {"gain": 0.5}, "for": identity}
+    Path("old.json").write_text(json.dumps(file))
+    old = illusionlab.score(PLATE, COLORS, model=model, calibration="old.json")
+    assert old.targets == illusionlab.score(PLATE, COLORS, model=model, gain=0.5).targets
+    assert "the calibration was fitted for them" in caplog.text
+    with pytest.raises(IllusionError, match="reading 'panels', not 'glances'"):
+        illusionlab.score(PLATE, COLORS, model=model, calibration="old.json", reading="glances")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"reading": "glances", "gain": 1}, "--gain goes with --reading panels"),
+        ({"reading": "glances", "observer_options": {"overview": True}}, "overview goes with"),
+        ({"gain": 1, "degrees": 5}, "no use for --degrees"),
+        ({"depth": 5, "steps": 5}, "from 1 to 4 at this depth"),
+        ({"depth": 1}, "2 or more for glances"),
+    ],
+)
+def test_settings_that_do_not_suit_the_reading_are_refused(saved, settings, message):
+    with pytest.raises(IllusionError, match=message):
+        illusionlab.score(PLATE, COLORS, model=saved("ddpm"), **settings)
+
+
+GLANCES = np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype="u1")
+
+
+def test_a_glance_stands_as_the_state_at_the_first_timestep(saved, monkeypatch):
+    leaning(monkeypatch, contrast)
+    observer, seen = open_observer(Viewing(), Inversion(model=str(saved("ddpm")))), []
+    alphas = np.array(tiny_models.build("ddpm").scheduler.alphas_cumprod.tolist())
+    monkeypatch.setattr(
+        observer._inverter, "_network", lambda x, time: seen.append(int(time)) or torch.ones_like(x)
+    )
+    (found,) = observer.shifts(GLANCES[:1])
+    # With a constant noise, each step adds its own rise in the ratio of noise to signal.
+    rise = np.diff(np.sqrt(1 / alphas[[100, 300]] - 1)).item()
+    assert seen == [100, 200]
+    assert found[..., :3] == pytest.approx(rise / 2, abs=1e-5)
+    assert found[..., 3:] == pytest.approx(GLANCES[0] / 127.5 - 1 + rise, abs=1e-5)
+
+
+@pytest.mark.parametrize(("kind", "side", "channels"), [("ddpm-variance", 64, 3), ("sd1", 16, 4)])
+def test_a_larger_model_is_shown_a_glance_at_its_own_size(saved, monkeypatch, kind, side, channels):
+    shapes = set()
+    leaning(monkeypatch, lambda state, time: shapes.add(state.shape[2:]) or contrast(state, time))
+    observer = open_observer(Viewing(), Inversion(model=str(saved(kind)), readout="latent"))
+    assert observer.shifts(GLANCES).shape == (3, 32, 32, 3 + channels)
+    assert shapes == {(side, side)}
+
+
 def test_probing_shows_progress_the_first_time_only(saved, monkeypatch, cli):
-    leaning(monkeypatch, lambda state, time: 0.2 * (state - state.mean(dim=(2, 3), keepdim=True)))
+    leaning(monkeypatch, contrast)
     words = "score", PLATE, *map("=".join, COLORS.items()), "--model", saved("ddpm"), "--steps", 3
     first, second = (cli(*words).stderr for _ in range(2))
     assert "Note: probing" in first

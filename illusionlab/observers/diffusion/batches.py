@@ -11,7 +11,8 @@ from illusionlab.errors import IllusionError
 from illusionlab.observers.diffusion.devices import images_that_fit, total_memory
 from illusionlab.observers.diffusion.models import Model, out_of_memory
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _SMALL_MODEL = 64
 _USABLE = 0.8
 """The share of a device's memory that is not taken by the driver, the desktop and the allocator."""

@@ -6,7 +6,13 @@ from functools import partial
 from torch.nn.functional import interpolate
 
 from illusionlab.color import Bytes
+from illusionlab.observers.diffusion.inversion import timesteps
 from illusionlab.observers.diffusion.inverter import Course, Inverter, Shifts, resample
+
+
+def glance_times(depth: int, steps: int) -> tuple[int, ...]:
+    """One step more than the network takes: from timestep 0 it would see only noise of its own."""
+    return timesteps(depth, steps + 1)[1:]
 
 
 def invert_glances(inverter: Inverter, glances: Bytes, course: Course) -> list[Shifts]:
