@@ -24,7 +24,7 @@ def read_glancing(model: GlanceModel, stimuli: Sequence[Stimulus]) -> list[Readi
     for number, stimulus in enumerate(stimuli):
         key = "fixations", stimulus.degrees
         grid, fixations = stimulus.geometry.remembered(key, partial(_fixations, stimulus))
-        picture = grid.reduce(linear_light(stimulus.in_detail()))
+        picture = _on_grid(stimulus, grid)
         seen += [glances.glance_at(grid, picture, at.y, at.x, at.side) for _, at in fixations]
         wanted += [((number, target), at.weights) for target, at in fixations]
     sums: dict[tuple[int, int], Floats] = {}
@@ -40,6 +40,18 @@ def read_glancing(model: GlanceModel, stimuli: Sequence[Stimulus]) -> list[Readi
     return readings
 
 
+def _on_grid(stimulus: Stimulus, grid: Grid) -> Floats:
+    """In linear light. A panel is drawn in many palettes, so its pixels are gone through once."""
+    if stimulus.original is not None:
+        return grid.reduce(linear_light(stimulus.original))
+    inks = stimulus.geometry.detailed.inks
+    mixing = stimulus.geometry.remembered(
+        ("mixing", stimulus.degrees), lambda: grid.mixing(inks.index)
+    )
+    light = mixing @ linear_light(inks.colors(stimulus.colors), np.float64)
+    return np.asarray(light.reshape(grid.height, grid.width, 3))
+
+
 def _fixations(stimulus: Stimulus) -> tuple[Grid, list[tuple[int, Fixation]]]:
     grid = layout_of(stimulus).grid(PER_DEGREE)
     targets = range(stimulus.geometry.target_count)
@@ -50,7 +62,7 @@ def shift_everywhere(model: GlanceModel, stimulus: Stimulus) -> Floats:
     """The model's shift at each pixel of `stimulus.in_detail()`, from glances that tile it."""
     layout = layout_of(stimulus)
     grid, scale = layout.grid(PER_DEGREE), layout.labels.shape[1] / layout.degrees
-    picture = grid.reduce(linear_light(stimulus.in_detail()))
+    picture = _on_grid(stimulus, grid)
     shift = np.zeros((*layout.labels.shape, 3), dtype=np.float32)
     for side, share in glances.sides(layout).items():
         (ys, down), (xs, across) = (glances.tiling(n, scale, side) for n in layout.labels.shape)

@@ -116,6 +116,11 @@ class Grid:
         down, across = (matrix.astype(picture.dtype) for matrix in self._averaging)
         return separably(down, picture, across)
 
+    def mixing(self, inks: NDArray[np.intp]) -> Matrix:
+        """(cells, inks): each ink's share in each cell, given which lies at each pixel."""
+        pixels = sparse.csr_array((np.ones(inks.size), inks.ravel(), np.arange(inks.size + 1)))
+        return sparse.kron(*self._averaging, format="csr") @ pixels
+
     def target(self, index: int) -> Patch:
         """The share of the target that lies in each cell."""
         patch = self.layout.target(index)

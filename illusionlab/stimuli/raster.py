@@ -148,14 +148,19 @@ class Raster:
             )
             under[shades > 0], count = count + which, count + len(found)
         kinds += (count * self.labels).astype(np.intp)
-        _, first, index = np.unique(kinds, return_index=True, return_inverse=True)
+        _, first, index, areas = np.unique(kinds, True, True, True)
+        index = index.reshape(kinds.shape)
         rows, columns = np.divmod(first, kinds.shape[1])
         washes = []
         for wash in self.washes:
             y, x, (high, wide) = rows - wash.top, columns - wash.left, wash.alpha.shape
             within = np.flatnonzero((y >= 0) & (y < high) & (x >= 0) & (x < wide))
-            washes.append((wash, within, wash.alpha[y[within], x[within]]))
-        return Inks(index.reshape(kinds.shape), self.base[rows, columns], washes)
+            alpha, here = np.zeros(len(first)), index[wash.window].ravel()
+            alpha[within] = wash.alpha[y[within], x[within]]
+            # The mean, by way of the first pixel's, so that an even wash stays exactly as it is.
+            alpha += np.bincount(here, wash.alpha.ravel() - alpha[here], len(first)) / areas
+            washes.append((wash, np.flatnonzero(alpha), alpha[alpha != 0]))
+        return Inks(index, self.base[rows, columns], washes)
 
     @cached_property
     def stacks(self) -> list[tuple[int, list[tuple[int, float, bool]]]]:
