@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from illusionlab.api.distilling import distill
     from illusionlab.api.explaining import explain
     from illusionlab.api.people import calibrate, study, validate
+    from illusionlab.api.perceiving import perceive
     from illusionlab.api.plates import list_all as list
     from illusionlab.api.plates import load_plate, new, schema
     from illusionlab.api.rendering import gallery, render
@@ -47,6 +48,7 @@ __all__ = [
     "load",
     "load_plate",
     "new",
+    "perceive",
     "render",
     "schema",
     "score",
@@ -59,6 +61,7 @@ _HOMES = {
     "api.comparing": ["compare"],
     "api.distilling": ["distill"],
     "api.people": ["calibrate", "study", "validate"],
+    "api.perceiving": ["perceive"],
     "api.plates": ["list", "load_plate", "new", "schema"],
     "api.rendering": ["gallery", "render"],
     "api.explaining": ["explain"],

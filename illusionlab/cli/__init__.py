@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from illusionlab.cli import drawing, measuring, options, searching
+from illusionlab.cli import drawing, measuring, options, perceiving, searching
 from illusionlab.errors import IllusionError
 
 
@@ -74,6 +74,7 @@ def main() -> None:
 for _command in (
     searching.search,
     measuring.score,
+    perceiving.perceive,
     drawing.render,
     drawing.gallery,
     measuring.explain,

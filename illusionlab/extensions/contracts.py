@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from illusionlab.color import Floats
 from illusionlab.errors import IllusionError, ObserverFailure
-from illusionlab.observers.protocol import Observer, Profile, Reading, Readings, Tracing
+from illusionlab.observers.protocol import Observer, Perceiving, Profile, Reading, Readings, Tracing
 from illusionlab.optimization.protocol import Optimizer
 from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Objective, Percepts
@@ -99,6 +99,17 @@ class CheckedObserver(Observer):
             raise IllusionError(f"{self._label} has no timesteps to plot")
         with blaming(self._label):
             return self._inner.trace(stimuli)
+
+    def perceive(self, stimulus: Stimulus) -> Floats:
+        if not isinstance(self._inner, Perceiving):
+            raise IllusionError(f"{self._label} reads targets, and not a whole picture")
+        with blaming(self._label):
+            raw = np.array(self._inner.perceive(stimulus), dtype=np.float32)
+        if raw.shape != (shape := (*stimulus.geometry.detailed_labels.shape, 3)):
+            raise IllusionError(f"{self._label} gave a picture of shape {raw.shape}, not {shape}")
+        if not np.isfinite(raw).all():
+            raise IllusionError(f"{self._label} gave a picture that is not all numbers")
+        return raw
 
     def _checked(self, reading: object, stimulus: Stimulus) -> Reading:
         if not isinstance(reading, Reading):

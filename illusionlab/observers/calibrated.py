@@ -5,11 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from illusionlab.color import Floats
 from illusionlab.errors import IllusionError
 from illusionlab.files import read_record, reading, write_record
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import Identity
-from illusionlab.observers.protocol import Observer, Reading, Readings, Tracing
+from illusionlab.observers.protocol import Observer, Perceiving, Reading, Readings, Tracing
 from illusionlab.observers.seeing import AnyCalibration, calibration_from_json
 from illusionlab.observers.settings import Viewing
 from illusionlab.stimuli.stimulus import Stimulus
@@ -66,6 +67,14 @@ class CalibratedObserver:
         if not isinstance(self._observer, Tracing):
             raise IllusionError(f"{self.name} has no timesteps to plot")
         return self._observer.trace(stimuli)
+
+    def perceive(self, stimulus: Stimulus) -> Floats:
+        """The whole picture as seen, in Lab."""
+        from illusionlab.observers.perceiving import seen_everywhere
+
+        if not isinstance(self._observer, Perceiving):
+            raise IllusionError(f"{self.name} reads targets, and not a whole picture")
+        return seen_everywhere(self.calibration, stimulus, self._observer.perceive(stimulus))
 
     def remember(self, stimulus: Stimulus, steps: int, reading: Reading) -> None:
         self._cache[self._key(stimulus, steps)] = reading

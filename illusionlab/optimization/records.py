@@ -14,7 +14,8 @@ from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.identity import ModelIdentity
 from illusionlab.observers.seeing import calibration_from_json
 from illusionlab.observers.settings import DEPTH, STEPS, Inversion
-from illusionlab.optimization.settings import Settings, names_in
+from illusionlab.optimization.settings import Bounds, Settings, Strategy, names_in
+from illusionlab.scoring.settings import Criteria
 
 _LIBRARIES = "illusionlab", "numpy", "torch", "diffusers", "nevergrad", "scikit-optimize"
 
@@ -79,6 +80,11 @@ class Setup:
 
     def to_json(self) -> dict[str, Any]:
         return self.settings.keywords() | dict(self.observed)
+
+    def of_viewing(self) -> dict[str, Any]:
+        """As JSON, without the settings that only a plate or a search has."""
+        unused = names_in(Criteria, Bounds, Strategy)
+        return {name: value for name, value in self.to_json().items() if name not in unused}
 
     @property
     def model(self) -> ModelIdentity | None:

@@ -15,7 +15,7 @@ from illusionlab.stimuli.stimulus import BASE_RESOLUTION, Geometry, Stimulus
 
 def image_stimulus(
     pixels: Bytes,
-    labels: NDArray[np.int32],
+    labels: NDArray[np.integer],
     degrees: float,
     resolution: int = BASE_RESOLUTION,
     detailed: bool = False,
@@ -45,7 +45,7 @@ def image_stimulus(
 
 
 def _reduced(
-    pixels: Bytes, labels: NDArray[np.int32], sides: tuple[int, int]
+    pixels: Bytes, labels: NDArray[np.integer], sides: tuple[int, int]
 ) -> tuple[Bytes, NDArray[np.int32]]:
     """A target's pixels are sampled, never mixed with its ground, and each keeps at least one."""
     nearest, image = Image.Resampling.NEAREST, Image.fromarray(pixels)
@@ -54,7 +54,7 @@ def _reduced(
         np.asarray(image.resize(sides, how)) for how in (nearest, Image.Resampling.BOX)
     )
     colors = np.where(marks[..., None] > 0, sampled, averaged)
-    if lost := np.setdiff1d(np.arange(1, labels.max() + 1), marks).tolist():
+    if lost := np.setdiff1d(np.arange(1, int(labels.max()) + 1), marks).tolist():
         from scipy.ndimage import find_objects
 
         windows, cells = find_objects(labels), np.indices(marks.shape).T.swapaxes(0, 1) + 0.5

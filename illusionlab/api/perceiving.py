@@ -1,0 +1,119 @@
+"""`perceive`: a whole picture as it is seen."""
+
+import io
+from collections.abc import Sequence
+from os import PathLike as OsPathLike
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from illusionlab.api.keywords import ViewingKeywords, command
+from illusionlab.api.request import Request
+from illusionlab.api.scoring import degrees_of_picture
+from illusionlab.color import Bytes, to_bytes
+from illusionlab.errors import IllusionError
+from illusionlab.exports import png
+from illusionlab.exports.perception import Line, Perception
+from illusionlab.exports.seals import check_destination, write_exports
+from illusionlab.exports.sharing import shareable
+from illusionlab.files import FORMAT, PathLike
+from illusionlab.inputs.images import read_picture
+from illusionlab.optimization.records import Setup
+from illusionlab.stimuli.raster import check_size
+from illusionlab.stimuli.reduction import image_stimulus
+
+
+@command
+def perceive(
+    picture: PathLike | ArrayLike,
+    out: PathLike | None = None,
+    *,
+    line: Sequence[int] | None = None,
+    force: bool = False,
+    **settings: Unpack[ViewingKeywords],
+) -> Perception:
+    """Predict the color that is seen at every pixel of a picture.
+
+    Args:
+        picture: A file, or an array of sRGB, gray or in color: bytes, or numbers from 0 to 1.
+        out: A .png of the picture as seen, or a .npy of its CIELAB (height, width, 3). A chart of
+            the shift and the profile goes beside it, ending in -shift.png.
+        line: Of the profile: from x and y to x and y, in pixels. By default the middle row.
+        force: Replace files that are not unedited exports of ours.
+        settings: Who looks, as for `search`. `degrees` is the picture's width.
+
+    >>> ramp = np.tile(np.linspace(0, 1, 96), (32, 1))
+    >>> ramp[14:18, 8:-8] = 0.5
+    >>> lightness = perceive(ramp, observer="instant", degrees=16).seen_lab[..., 0]
+    >>> bool(lightness[16, 12] > lightness[16, -12] + 5)
+    True
+    """
+    request = Request.of(settings, ViewingKeywords.__annotations__)
+    paths = _destinations(Path(out), force) if out else None
+    file = Path(picture) if isinstance(picture, str | OsPathLike) else None
+    pixels = read_picture(file) if file else _from_array(np.asarray(picture))
+    ends = _line(line, pixels)
+    observer = request.observer()()
+    degrees = degrees_of_picture(file, request, observer)
+    unmarked = np.zeros(pixels.shape[:2], dtype=np.uint8)
+    stimulus = image_stimulus(pixels, unmarked, degrees, observer.profile.resolution, detailed=True)
+    perception = Perception(
+        shown=pixels,
+        seen_lab=observer.perceive(stimulus),
+        degrees=degrees,
+        line=ends,
+        estimate=observer.estimate,
+        settings=Setup.of(request.settings, observer, degrees=degrees).of_viewing(),
+    )
+    if paths:
+        write_exports(
+            {paths[0]: _encode(perception, paths[0]), paths[1]: perception.chart()}, force
+        )
+    return perception
+
+
+def _destinations(path: Path, force: bool) -> tuple[Path, Path]:
+    if path.suffix.lower() not in (".png", ".npy"):
+        raise IllusionError(f"cannot tell the format of {path}; end it in .png or .npy")
+    chart = path.with_name(f"{path.stem}-shift.png")
+    for destination in path, chart:
+        check_destination(destination, force)
+    return path, chart
+
+
+def _from_array(array: np.ndarray) -> Bytes:
+    if not array.size or array.shape[2:] not in ((), (3,)) or array.ndim < 2:
+        raise IllusionError(
+            f"a picture is (height, width) or (height, width, 3), not {array.shape}"
+        )
+    check_size(array.shape[1], array.shape[0])
+    most = 255 if array.dtype.kind in "iu" else 1
+    if array.dtype.kind not in "iuf" or not ((array >= 0) & (array <= most)).all():
+        raise IllusionError("a picture holds whole numbers from 0 to 255, or else from 0.0 to 1.0")
+    pixels = array.astype(np.uint8) if most == 255 else to_bytes(array)
+    return pixels if array.ndim == 3 else np.stack([pixels] * 3, axis=-1)
+
+
+def _line(line: Sequence[int] | None, pixels: Bytes) -> Line:
+    height, width, _ = pixels.shape
+    if not line:
+        return 0, height // 2, width - 1, height // 2
+    if len(line) != 4 or not all(
+        0 <= at < most for at, most in zip(line, (width, height) * 2, strict=True)
+    ):
+        raise IllusionError(
+            f"a line is X0 Y0 X1 Y1, within the picture's {width} x {height} pixels"
+        )
+    return int(line[0]), int(line[1]), int(line[2]), int(line[3])
+
+
+def _encode(perception: Perception, path: Path) -> bytes:
+    if path.suffix.lower() == ".png":
+        return png.encode(
+            perception.seen, {"format": FORMAT, "settings": shareable(perception.settings)}
+        )
+    buffer = io.BytesIO()
+    np.save(buffer, perception.seen_lab)
+    return buffer.getvalue()
