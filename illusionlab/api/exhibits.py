@@ -118,7 +118,8 @@ def shipped(plate: Plate) -> Exhibit | None:
         return None
     data = read_record(path)
     found, record = typed(_Shipped, data), SearchRecord.from_json(data["settings"])
-    if not snapshot.alike(plate, load_plate(plate.name)):
+    own = load_plate(plate.name)
+    if not (snapshot.alike(plate, own) and plate.width_in_degrees == own.width_in_degrees):
         colors = found.strong.colors
         free = {name: colors[name] for name in colors if isinstance(plate.slots.get(name), Free)}
         try:

@@ -90,11 +90,17 @@ def name_of(given: PlateLike, loaded: Plate) -> str:
     return str(given) if isinstance(given, str | OsPathLike) else loaded.name
 
 
-def check_unedited(given: PlateLike | None, name: str, changes: PlateChanges, saved: Plate) -> None:
-    """A run has its own copy of its plate, but an edit to the file must not pass unnoticed."""
+def check_unedited(
+    given: PlateLike | None, name: str, changes: PlateChanges, saved: Plate, own_size: bool = False
+) -> None:
+    """A run has its own copy of its plate, but an edit to the file must not pass unnoticed.
+
+    `own_size` says that the run took its viewing size from the plate.
+    """
     if plate := given or (name if Path(name).is_file() else None):
         loaded = load_plate(plate, **changes.keywords())
-        if not snapshot.alike(loaded, saved):
+        resized = own_size and saved.degrees and loaded.width_in_degrees != saved.degrees
+        if resized or not snapshot.alike(loaded, saved):
             name = name_of(plate, loaded)
             raise IllusionError(
                 f"cannot resume with changed settings: plate {name} is not the run's"

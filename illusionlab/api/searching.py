@@ -108,7 +108,7 @@ def _resume(
     plate, saved = folder.read_search()
     refuse_changes(saved.changes.keywords(), changes.keywords())
     request = request.resuming(saved.setup, saved.origin)
-    check_unedited(given, saved.plate, saved.changes, plate)
+    check_unedited(given, saved.plate, saved.changes, plate, "degrees" in saved.origin.automatic)
     told = saved.opening
     opened = Search(
         replace(request.plan(plate), first_budget=told.first_budget, capacity=told.capacity)

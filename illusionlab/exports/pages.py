@@ -11,6 +11,7 @@ from markupsafe import Markup
 from illusionlab.color import from_lab, to_bytes, to_hex
 from illusionlab.exports import playground, sharing, words
 from illusionlab.exports.exhibit import Exhibit
+from illusionlab.exports.size import Size
 from illusionlab.exports.svg import data_uri, svg
 
 
@@ -34,6 +35,7 @@ def _environment() -> Environment:
         "proof": words.proof,
     }
     environment.globals["drift_in_words"] = words.drift
+    environment.globals["size_of"] = Size.on_screen
     return environment
 
 

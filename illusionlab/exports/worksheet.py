@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -18,10 +19,12 @@ from illusionlab.exports.card import Card
 from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import split
+from illusionlab.exports.size import Size
 from illusionlab.exports.words import proof, shift_words
 
 Paper: TypeAlias = Literal["a4", "letter"]
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
+_INCH = 2.54
 _MARGIN, _GUTTER, _HEADER, _CAPTION = 0.7, 0.4, 0.95, 1.05
 _TASK = (
     "Each plate sets a shape in two or more surroundings. Are the shapes the same color? "
@@ -48,6 +51,12 @@ def worksheet(cards: Sequence[Card], paper: str) -> bytes:
     return buffer.getvalue()
 
 
+def _fitting(text: str, letters: int) -> int:
+    """How many of its characters fit where this many Latin letters do. East Asian ones are wide."""
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return letters // 2 if wide else letters
+
+
 class _Page:
     """Measured in inches from the top left."""
 
@@ -67,7 +76,9 @@ class _Page:
             row, column = divmod(place, columns)
             x, y = _MARGIN + column * (wide + _GUTTER), _MARGIN + _HEADER + row * high
             artwork = card.showpiece()[self._answers]
-            height = min(high - _CAPTION, wide / artwork.aspect)
+            room = min((high - _CAPTION) * artwork.aspect, wide)
+            size = Size.on_paper(card.plate, room * _INCH)
+            height = size.width / _INCH / artwork.aspect
             self._draw(artwork, x, y, height)
             y += height + 0.1
             if self._answers:
@@ -76,6 +87,7 @@ class _Page:
             self._text(
                 x, y, f"{number}.   \N{WHITE SQUARE} Same    \N{WHITE SQUARE} Different", size=10
             )
+            self._text(x + wide, y + 0.02, f"Look from {size.distance}", size=8, ha="right")
             for line in 0.45, 0.72:
                 self._rule(x, x + wide, y + line)
 
@@ -89,7 +101,8 @@ class _Page:
             said += [
                 f"{name.capitalize()} looks {shift_words(target)}." for name, target in targets
             ]
-        self._text(x, y + 0.19, textwrap.fill(" ".join(said), letters, max_lines=5), size=7.5)
+        text = " ".join(said)
+        self._text(x, y + 0.19, textwrap.fill(text, _fitting(text, letters), max_lines=5), size=7.5)
 
     def _draw(self, artwork: Artwork, x: float, y: float, height: float) -> None:
         for panel, edge in zip(artwork.panels, artwork.edges, strict=False):

@@ -8,6 +8,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.exports.artwork import Artwork
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import page
+from illusionlab.exports.size import Size
 from illusionlab.exports.svg import svg
 from illusionlab.files import FORMAT
 from illusionlab.optimization.results import Result
@@ -69,6 +70,8 @@ def study_page(result: Result) -> str:
     packed = "" if square else snapshot.pack(replace(plate, scene=None))
     if len(packed) > _MAX_CELL:
         raise IllusionError(f"{plate.name} has too many shapes to be saved with a study's answers")
+    panels = zip(plate.scored, plate.painted(plate.palette(palettes[0][1].colors)), strict=True)
+    widths = {t: round(s.degrees, 3) for (panel, _), s in panels for t in panel.targets}
     items: list[dict[str, Any]] = []
     for number, (kind, card) in enumerate(palettes):
         inducing = plate.inducing(plate.palette(card.colors))[0]
@@ -80,6 +83,7 @@ def study_page(result: Result) -> str:
                 "target": target,
                 "test": card.shown[target],
                 "surround": to_hex(inducing[plate.targets.index(target)]),
+                "degrees": widths[target],
                 "palette": "" if square else " ".join(card.colors[name] for name in plate.settable),
             }
             for target in plate.goal.targets
@@ -94,5 +98,9 @@ def study_page(result: Result) -> str:
         "keys": [svg(_key(plate, target), "The part to match") for target in plate.targets],
     }
     return page(
-        "study.html", title="Match the color", study=study, aspect=palettes[0][1].artwork().aspect
+        "study.html",
+        title="Match the color",
+        study=study,
+        size=Size.on_screen(plate),
+        aspect=palettes[0][1].artwork().aspect,
     )

@@ -49,9 +49,9 @@ find("#start").addEventListener("submit", (event) => {
 });
 find("#trial").addEventListener("submit", (event) => {
   event.preventDefault();
-  const { kind, target, test, surround, palette, mirrored } = queue[answers.length];
+  const { kind, target, test, surround, degrees, palette, mirrored } = queue[answers.length];
   const [person, seconds] = [find("[name=person]").value, ((performance.now() - began) / 1000).toFixed(1)];
-  const shown = { plate: study.plate, kind, target, mirrored, test, surround, gray: study.gray };
+  const shown = { plate: study.plate, kind, target, mirrored, test, surround, gray: study.gray, degrees };
   answers.push({ person, ...shown, match: setting(), seconds, palette });
   present();
 });
