@@ -11,6 +11,7 @@ from illusionlab.optimization.protocol import Optimizer, Problem
 from illusionlab.optimization.settings import WIDE_BATCH
 from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Brief, Objective, Percepts, pairs
+from illusionlab.stimuli.angles import DEGREES
 from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Apart, Plate
@@ -19,6 +20,7 @@ from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free, Slot
 from illusionlab.stimuli.stimulus import Stimulus
 
 __all__ = [
+    "DEGREES",
     "WIDE_BATCH",
     "Adjust",
     "Apart",

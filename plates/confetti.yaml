@@ -2,6 +2,7 @@ name: confetti
 description: Discs of one color take on the color of the stripes that cross in front of them.
 origin: David Novick (2018), after Munker (1970)
 direction: assimilation
+degrees: 6
 size: [48, 32]
 scoring_size: 48
 reveal: fade

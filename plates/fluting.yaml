@@ -2,6 +2,7 @@ name: fluting
 description: Even steps between two colors look hollowed, like the flutes of a column.
 origin: Chevreul (1839); Albers (1963), Interaction of Color
 direction: contrast
+degrees: 16
 size: [56, 32]
 reveal: lift
 colors:

@@ -2,6 +2,7 @@ name: gradation
 description: An even bar on a gradient seems to shade the opposite way.
 origin: Albers (1963), Interaction of Color
 direction: contrast
+degrees: 16
 size: [64, 32]
 reveal: lift
 colors:

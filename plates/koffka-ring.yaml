@@ -2,6 +2,7 @@ name: koffka-ring
 description: A ring of one color looks like two once its halves slide apart.
 origin: Koffka (1935), Principles of Gestalt Psychology; the shifted form is Adelson's (2000)
 direction: contrast
+degrees: 16
 size: [48, 32]
 reveal: fade
 colors:

@@ -2,6 +2,7 @@ name: monnier-shevell
 description: A ring among alternating rings leans toward its two neighbors.
 origin: Monnier and Shevell (2003), Nature Neuroscience 6
 direction: assimilation
+degrees: 6
 size: [32, 32]
 scoring_size: 48
 reveal: fade
@@ -11,7 +12,8 @@ colors:
   second: free
 panels:
   - shapes:
-      - {rect: [0, 0, 32, 32], color: first}
+      - {rect: [0, 0, 32, 32], color: "#777777"}
+      - {circle: [16, 16, 15], color: first}
       - {ring: [16, 16, 14, 15], color: second}
       - {ring: [16, 16, 12, 13], color: second}
       - {ring: [16, 16, 10, 11], color: second}
@@ -20,7 +22,8 @@ panels:
       - {ring: [16, 16, 4, 5], color: second}
       - {ring: [16, 16, 2, 3], color: second}
   - shapes:
-      - {rect: [0, 0, 32, 32], color: second}
+      - {rect: [0, 0, 32, 32], color: "#777777"}
+      - {circle: [16, 16, 15], color: second}
       - {ring: [16, 16, 14, 15], color: first}
       - {ring: [16, 16, 12, 13], color: first}
       - {ring: [16, 16, 10, 11], color: first}

@@ -2,6 +2,7 @@ name: munker-white
 description: Bars of one color lean toward the stripes that run beside them.
 origin: Munker (1970); White (1979), Perception 8
 direction: assimilation
+degrees: 6
 size: [64, 32]
 reveal: fade
 colors:

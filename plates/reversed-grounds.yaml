@@ -2,6 +2,7 @@ name: reversed-grounds
 description: A cross halfway between two grounds takes on the color of the opposite one.
 origin: Albers (1963), Interaction of Color
 direction: contrast
+degrees: 16
 size: [32, 32]
 colors:
   left: free

@@ -2,6 +2,7 @@ name: snake
 description: Diamonds of one color look unlike in what seem to be bands of light and shade.
 origin: Adelson (2000), Lightness Perception and Lightness Illusions
 direction: contrast
+degrees: 16
 size: [48, 32]
 reveal: fade
 colors:

@@ -2,6 +2,7 @@ name: transparency
 description: A disc behind a veil has exactly the color of a disc in the open, yet looks unlike it.
 origin: Albers (1963), Interaction of Color; Metelli (1974)
 direction: contrast
+degrees: 16
 size: [56, 32]
 reveal: lift
 colors:

@@ -4,7 +4,18 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from illusionlab.kit import Blend, Free, Goal, Panel, Plate, Polygon, Rect, Shape, check_range
+from illusionlab.kit import (
+    DEGREES,
+    Blend,
+    Free,
+    Goal,
+    Panel,
+    Plate,
+    Polygon,
+    Rect,
+    Shape,
+    check_range,
+)
 
 Point = tuple[float, float]
 _SCENE = 12.0, 9.0
@@ -58,6 +69,7 @@ def checker_shadow(
         panels=(Panel(columns, rows, (*(Shape(*check) for check in checks(0)), cast)),),
         inducers={"lit": "light", "shadowed": "dark_in_shadow"},
         goal=Goal("differ", ("lit", "shadowed")),
+        degrees=DEGREES,
         scoring_size=check_size * min(columns, rows),
         reveal="lift",
         scene=_scene(checks(-_BEHIND), shadow(-1.4, rows + 0.15), columns, rows, softness, shape),

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from illusionlab.kit import (
+    DEGREES,
     Apart,
     Ellipse,
     Free,
@@ -49,6 +50,7 @@ def simultaneous_contrast(
         panels=tuple(_panel(name, "patch", patch_size, shape) for name in names),
         inducers={name: name for name in names},
         goal=Goal("differ", names),
+        degrees=min(DEGREES / 2 * grounds, 2 * DEGREES),
         scoring_size=size,
     )
 
@@ -66,6 +68,7 @@ def two_look_like_one(
         panels=tuple(_panel(name, f"{name}_patch", patch_size, shape) for name in names),
         inducers={name: name for name in names},
         goal=Goal("match", names, tolerance=tolerance),
+        degrees=DEGREES,
         scoring_size=size,
     )
 
@@ -101,6 +104,7 @@ def one_looks_like_two(
         panels=(Panel(2 * middle, 1, tuple(shapes)),),
         inducers={"left": "left", "right": "right"},
         goal=Goal("differ", ("left", "right")),
+        degrees=DEGREES,
         scoring_size=size,
         apart=(
             Apart("strip", "left_band"),

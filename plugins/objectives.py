@@ -28,17 +28,25 @@ def _backslide(percepts: Percepts, brief: Brief) -> Floats | float:
     """For each pair, how far its two targets move the wrong way, in Lab."""
     if brief.direction is None or brief.metric == "latent-l2":
         return 0.0
-    away = (percepts.shown - percepts.inducing) * (1 if brief.direction == "contrast" else -1)
-    toward = -(percepts.seen - percepts.shown) * away
-    # Lightness and color apart, so that one cannot cover for the other.
+    shift, away = percepts.seen - percepts.shown, percepts.shown - percepts.inducing
+    if brief.direction == "contrast":
+        return np.asarray(np.add(*pairs(_against(shift, away))))
+    # Both targets may contrast with the whole pattern, so only their difference need assimilate.
+    return _against(np.subtract(*pairs(shift)), -np.subtract(*pairs(away)))
+
+
+def _against(shift: Floats, wanted: Floats) -> Floats:
+    """Lightness and color apart, so that one cannot cover for the other."""
     wrong = sum(
         np.maximum(
-            toward[..., part].sum(-1) / (np.linalg.norm(away[..., part], axis=-1) + 1e-9) - _SLACK,
+            (-shift * wanted)[..., part].sum(-1)
+            / (np.linalg.norm(wanted[..., part], axis=-1) + 1e-9)
+            - _SLACK,
             0,
         )
         for part in (slice(0, 1), slice(1, 3))
     )
-    return np.asarray(np.add(*pairs(np.asarray(wrong))))
+    return np.asarray(wrong)
 
 
 def _counted(gained: Floats, percepts: Percepts, brief: Brief) -> Floats:

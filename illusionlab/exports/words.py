@@ -1,5 +1,7 @@
 """What a palette does, in plain words."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
@@ -10,6 +12,7 @@ from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed
 
 _GRAYISH = 8.0
+_UNCHANGED = "unchanged"
 _MOST_LISTED = 24
 _HUES = {"redder": 20, "yellower": 90, "greener": 160, "bluer": 265, "more purple": 320}
 _NAMES = {
@@ -48,7 +51,7 @@ def shift_words(target: TargetScore) -> str:
         words.append(min(_HUES, key=lambda name: _turn(_HUES[name], toward)))
     if chroma >= _GRAYISH and abs(seen_chroma - chroma) >= max(NOTICEABLE, moved / 2):
         words.append("more vivid" if seen_chroma > chroma else "duller")
-    return _listed(words) if words else "unchanged"
+    return _listed(words) if words else _UNCHANGED
 
 
 def hue_relation(patch: str, ground: str) -> str:
@@ -75,11 +78,35 @@ def ground_words(target: TargetScore) -> str:
     return _listed([*words, hue_relation(target.shown, target.inducing)])
 
 
+def _leans_toward_grounds(first: TargetScore, second: TargetScore) -> bool:
+    seen, grounds = (
+        np.subtract(first.seen_lab, second.seen_lab),
+        _lab(first.inducing) - _lab(second.inducing),
+    )
+    return first.shown == second.shown and bool(seen @ grounds > 0)
+
+
+def looks(score: Score) -> dict[str, str]:
+    """How each target looks beside its color as drawn or, where two assimilate, beside the other.
+
+    Those may both contrast with the whole pattern, which is not what a reader sees in them.
+    """
+    if len(score.targets) != 2 or not _leans_toward_grounds(*score.targets.values()):
+        return {name: shift_words(target) for name, target in score.targets.items()}
+    (one, first), (other, second) = score.targets.items()
+    said = {}
+    for name, target, than, rival in (one, first, other, second), (other, second, one, first):
+        apart = _lab(target.shown) + np.subtract(target.seen_lab, rival.seen_lab)
+        words = shift_words(replace(target, seen_lab=tuple(apart.tolist())))
+        said[name] = f"like {than}" if words == _UNCHANGED else f"{words} than {than}"
+    return said
+
+
 def explain(score: Score) -> dict[str, str]:
     """A sentence or two for each target."""
     return {
-        name: f"Looks {shift_words(target)}. Its ground is {ground_words(target)}."
-        for name, target in score.targets.items()
+        name: f"Looks {words}. Its ground is {ground_words(score.targets[name])}."
+        for name, words in looks(score).items()
     }
 
 

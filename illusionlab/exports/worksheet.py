@@ -20,7 +20,7 @@ from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import split
 from illusionlab.exports.size import Size
-from illusionlab.exports.words import proof, shift_words
+from illusionlab.exports.words import looks, proof
 
 Paper: TypeAlias = Literal["a4", "letter"]
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
@@ -97,10 +97,7 @@ class _Page:
         if card.objection:
             said = [f"{card.plate.name}: {card.objection}"]
         elif card.score:
-            targets = card.score.targets.items()
-            said += [
-                f"{name.capitalize()} looks {shift_words(target)}." for name, target in targets
-            ]
+            said += [f"{n.capitalize()} looks {words}." for n, words in looks(card.score).items()]
         text = " ".join(said)
         self._text(x, y + 0.19, textwrap.fill(text, _fitting(text, letters), max_lines=5), size=7.5)
 

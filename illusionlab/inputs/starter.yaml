@@ -6,6 +6,7 @@ description: One disc color on two grounds.
 
 size: [64, 32]          # width and height, in any unit; y runs downward
 direction: contrast     # people see a target move away from its ground; or assimilation
+degrees: 16             # its width in visual angle: 17 cm on a desk's screen
 
 colors:
   disc: free                    # the search picks it
