@@ -1,6 +1,7 @@
 """The choice of a device. Here the GPU is the CPU in disguise, with faults added."""
 
 from contextlib import contextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -9,9 +10,11 @@ import torch
 
 import illusionlab
 from illusionlab import IllusionError
-from illusionlab.observers.diffusion import models, selftest
-from illusionlab.observers.diffusion.devices import choose_device
+from illusionlab.observers.diffusion import devices, models, selftest
+from illusionlab.observers.diffusion.devices import choose_device, default_precision
 from illusionlab.observers.diffusion.tf32 import no_tf32
+
+CPU = torch.device("cpu")
 
 
 def raising(message):
@@ -33,7 +36,7 @@ def gpu(monkeypatch):
     card, step = SimpleNamespace(name="A", steps=0, fault=lambda output: output), selftest._step
 
     def disguised(device, dtype):
-        output = step(torch.device("cpu"), dtype)
+        output = step(CPU, dtype)
         card.steps += device.type == "cuda"
         return card.fault(output) if device.type == "cuda" else output
 
@@ -83,7 +86,25 @@ def test_a_search_that_falls_back_runs_in_the_cpus_precision(gpu, tmp_path):
     gpu.fault = FAULTS["no kernel image"]
     settings = {"model": tiny_models.saved(tmp_path, "ddpm"), "gain": 1, "steps": 2, "budget": 1}
     recorded = illusionlab.search("simultaneous-contrast", **settings).settings
-    assert (recorded["device"], recorded["precision"]) == ("cpu", "fp32")
+    assert (recorded["device"], recorded["precision"]) == ("cpu", default_precision(CPU))
+
+
+def test_the_cpu_takes_bf16_where_it_has_it_but_resumes_a_run_as_it_began(monkeypatch, tmp_path):
+    search = partial(illusionlab.search, "simultaneous-contrast", budget=3)
+    settings = {
+        "model": tiny_models.saved(tmp_path, "ddpm"),
+        "gain": 1,
+        "steps": 2,
+        "device": "cpu",
+    }
+    monkeypatch.setattr(devices, "_has_bf16", lambda: False)
+    unbroken = search(**settings)
+    search(**settings, budget=1, out="run")
+    monkeypatch.setattr(devices, "_has_bf16", lambda: True)
+    resumed, fresh = search(resume="run"), search(**settings)
+    assert [run.settings["precision"] for run in (resumed, fresh)] == ["fp32", "bf16"]
+    scores = [[trial.score for trial in run.trials] for run in (unbroken, resumed, fresh)]
+    assert scores[0] == scores[1] != scores[2]
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from illusionlab.stimuli.stimulus import Stimulus, square_panel
 PLATE = "simultaneous-contrast"
 COLORS = {"patch": "#c08050", "left": "#2040c0", "right": "#e0d040"}
 FORCED = "force_zeros_for_empty_prompt"
-QUICK = {"steps": 3, "gain": 1, "device": "cpu"}
+QUICK = {"steps": 3, "gain": 1, "device": "cpu", "precision": "fp32"}
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +137,7 @@ def test_a_latent_model_searches_an_odd_size_by_latent_distance_and_resumes(save
 @pytest.mark.parametrize("precision", ["fp16", "bf16"])
 def test_half_precision_keeps_the_state_in_fp32(saved, precision):
     full, half = (
-        illusionlab.score(PLATE, COLORS, model=saved("sd1"), precision=p, **QUICK)
+        illusionlab.score(PLATE, COLORS, model=saved("sd1"), **QUICK | {"precision": p})
         for p in ("fp32", precision)
     )
     assert half.targets != full.targets

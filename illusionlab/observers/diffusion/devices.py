@@ -7,6 +7,7 @@ import torch
 
 from illusionlab.errors import IllusionError
 from illusionlab.observers.diffusion import selftest
+from illusionlab.observers.diffusion.direct import can_pack
 
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 MAX_BATCH = 1024
@@ -47,7 +48,14 @@ def _find(name: str | None) -> torch.device:
 
 
 def default_precision(device: torch.device) -> str:
+    if device.type == "cpu" and _has_bf16():
+        return "bf16"
     return "fp16" if device.type == "cuda" else "fp32"
+
+
+def _has_bf16() -> bool:
+    """In hardware, since it is slower than fp32 where it is emulated."""
+    return bool(torch.cpu._is_avx512_bf16_supported() and can_pack(torch.bfloat16))
 
 
 def total_memory(device: torch.device) -> int:

@@ -27,7 +27,7 @@ class DirectUNet(torch.nn.Module):
         super().__init__()
         self._weights, self.dtype = weights, dtype
         self._kernels: dict[str, Tensor] = {}
-        self._packs = _can_pack(dtype)
+        self._packs = can_pack(dtype)
         self._weight, self._biases = cache(self._convert), cache(self._biases_at)
 
     def forward(self, state: Tensor, time: Tensor, return_dict: bool = False) -> tuple[Tensor]:
@@ -122,7 +122,7 @@ class DirectUNet(torch.nn.Module):
         }
 
 
-def _can_pack(dtype: torch.dtype) -> bool:
+def can_pack(dtype: torch.dtype) -> bool:
     """Whether oneDNN can keep weights in its own layout, as it does for `torch.compile`."""
     on_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
     if not (on_x86 and torch.backends.mkldnn.is_available()):
