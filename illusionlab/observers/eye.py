@@ -1,6 +1,6 @@
 """From the model's shift and the eye's pools to the color that a person would see.
 
-docs/method.md gives each part's reason, and benchmarks/agreement.py fits the numbers.
+docs/method.md gives each part's reason, and benchmarks/fit_eye.py fits the numbers.
 """
 
 import math
@@ -17,6 +17,7 @@ _OPPONENT = ((to_lab(0.5 + 1e-6 * np.eye(3)) - to_lab(np.full(3, 0.5)))[:, 1:] /
     np.float32
 )
 """From a small shift in sRGB to one in a*b*, at middle gray."""
+_MIDDLE_GRAY = 50
 _TINY = 1e-9
 
 
@@ -28,13 +29,13 @@ class Eye:
     """Scales the whole seen shift."""
     scale: float = 1.0
     """Brings another model's shifts to the size of the default's."""
-    lightness: float = 0.355
+    lightness: float = 0.335
     """L* for each 1% of luma in the model's shift."""
     surround: float = 4.5
     """L* for each factor of e between a color's luminance and its surround's."""
-    sharp: float = 2.67
+    sharp: float = 2.81
     """A blur that moves a color by much less than this, in Lab, is discounted."""
-    knee: float = 3.82
+    knee: float = 3.84
     """Where the model's color shift saturates, and the surround's, in a*b*."""
     adaptation: float = 0.1
     """The share of its a*b* contrast with the surround that a color always gains."""
@@ -55,25 +56,27 @@ class Eye:
     def see(self, shift: Floats, pools: Floats) -> Floats:
         """Seen Lab (..., 3), from the model's sRGB shift (..., 3) and the pools (..., 5, 3)."""
         shift, xyz = shift * self.scale, to_xyz(pools)
-        roots = compress(xyz)
-        own, wide = lab_of_roots(roots[..., 0, :]), lab_of_roots(roots[..., -1, :])
-        seen = own + self._assimilation(xyz, roots, own)
-        ratio = (xyz[..., 0, 1] + self.flare) / (xyz[..., -1, 1] + self.flare)
-        luma = np.einsum("...j,j->...", shift, _LUMA)
-        seen[..., 0] += self.lightness * luma + self.surround * np.log(ratio)
+        labs, luminances = lab_of_roots(compress(xyz)), xyz[..., 1]
+        own, wide = labs[..., 0, :], labs[..., -1, :]
+        seen = own + self._assimilation(labs, luminances)
+        seen[..., 0] += self._lightness_contrast(shift, luminances, own[..., 0])
         seen[..., 1:] += self._color_contrast(shift, (seen - wide)[..., 1:], (own - wide)[..., :1])
         return np.asarray(own + self.gain * (seen - own))
 
-    def _assimilation(self, xyz: Floats, roots: Floats, own: Floats) -> Floats:
-        """L*, a* and b*, each from its own blur."""
-        leak, rise = (values[..., 1:, :] - values[..., :1, :] for values in (xyz, roots))
-        # What leaks in counts at no more than the slope from the color to its surround, so that
-        # a little bright light cannot flood a dark patch.
-        slopes = (np.abs(rise) + _TINY) / (np.abs(leak) + _TINY)
-        slopes = np.minimum(slopes[..., :3, :], slopes[..., 3:, :])
-        spread = lab_of_roots(roots[..., :1, :] + leak[..., :3, :] * slopes)
-        blur = np.diagonal(spread, axis1=-2, axis2=-1) - own
+    def _assimilation(self, labs: Floats, luminances: Floats) -> Floats:
+        """L*, a* and b*, each from its own blur. A slight one is discounted."""
+        blur = np.diagonal(labs[..., 1:-1, :], axis1=-2, axis2=-1) - labs[..., 0, :]
+        # So that a little bright light cannot flood a patch that is darker than its surround.
+        blur *= np.minimum((luminances[..., 1:2] + _TINY) / (luminances[..., -1:] + _TINY), 1)
         return np.asarray(blur * np.abs(blur) / np.sqrt(blur**2 + self.sharp**2 + _TINY))
+
+    def _lightness_contrast(self, shift: Floats, luminances: Floats, own: Floats) -> Floats:
+        """The model's shift, and the ratio to the surround."""
+        ratio = (luminances[..., 0] + self.flare) / (luminances[..., -1] + self.flare)
+        luma = np.einsum("...j,j->...", shift, _LUMA)
+        # Below middle gray they act as a gain on the light, so that black stays nearly black.
+        dimming = np.minimum((own + 16) / (_MIDDLE_GRAY + 16), 1)
+        return np.asarray((self.lightness * luma + self.surround * np.log(ratio)) * dimming)
 
     def _color_contrast(self, shift: Floats, contrast: Floats, step: Floats) -> Floats:
         """Along the line from the surround. It stays below the contrast, so gray stays gray."""
