@@ -12,7 +12,7 @@ def diffusion_observer(
     """DDIM inversion with a pretrained diffusion model.
 
     `overview` is for the reading by panels, which also reads a large panel at the model's own size
-    unless this is false. `accelerate` uses CUDA graphs and compilation.
+    unless this is false. `accelerate` uses CUDA graphs, compilation and larger batches.
     """
     from illusionlab.observers.diffusion.observer import open_observer
 

@@ -1,6 +1,8 @@
 """A few short runs of the real model, which is downloaded on first use."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import diffusers
@@ -76,6 +78,36 @@ def test_the_direct_network_computes_what_diffusers_does():
     assert isinstance(ours.unet, DirectUNet)
     assert torch.allclose(ours.noise(state, 123), expected, atol=1e-4)
     assert ours.alphas == diffusers.DDIMScheduler().alphas_cumprod.tolist()
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_a_glance_reads_the_same_in_any_batch_and_on_any_number_of_cores(precision):
+    glances = np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype="u1")
+    threads, found = torch.get_num_threads(), []
+    try:
+        for cores, batch in (3, glances), (1, glances[-1:]):
+            torch.set_num_threads(cores)
+            models.load.cache_clear()
+            observer = open_observer(Viewing(), Inversion(device="cpu", precision=precision))
+            found.append(observer.shifts(batch)[-1])
+    finally:
+        torch.set_num_threads(threads)
+    assert (found[0] == found[1]).all()
+
+
+def test_bf16_reads_glances_as_fp32_does():
+    full, half = (illusionlab.score(PLATE, PALETTES[1], precision=p) for p in ("fp32", "bf16"))
+    assert full.targets != half.targets
+    for name, target in full.targets.items():
+        assert half.targets[name].raw_rgb == pytest.approx(target.raw_rgb, abs=0.005)
+
+
+def test_on_the_cpu_it_does_not_wait_for_diffusers(root):
+    code = (
+        f"import sys, illusionlab; illusionlab.score({PLATE!r}, {PALETTES[0]}, device='cpu');"
+        "assert 'diffusers' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=root, check=True)
 
 
 def test_instant_imitates_the_default_and_starts_its_search():

@@ -13,7 +13,7 @@ import torch
 import illusionlab
 from illusionlab import IllusionError
 from illusionlab.kit import Inversion, Viewing
-from illusionlab.observers.diffusion import devices, hub, models, probe
+from illusionlab.observers.diffusion import batches, devices, hub, models, probe
 from illusionlab.observers.diffusion.inverter import Course, Inverter
 from illusionlab.observers.diffusion.observer import open_observer
 from illusionlab.observers.diffusion.panels import read_panels
@@ -221,25 +221,52 @@ def read(inverter, stimuli):
     return np.array([readings["latent", 100].rgb for readings in found])
 
 
-def test_on_the_cpu_a_reading_is_the_same_in_any_batch(saved):
-    inverter = reader_of(saved("ddpm"))
-    assert (read(inverter, STIMULI)[0] == read_one(inverter)).all()
+def as_on_a_gpu(inverter, monkeypatch, fixed=True, most=1024):
+    """Returns the sizes of the network's batches. Past `most` it runs out of memory."""
+    sizes, network = [], inverter.model.network
 
-
-def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(saved, monkeypatch):
-    inverter, sizes = reader_of(saved("ddpm")), []
-    expected, network = read(inverter, STIMULI), inverter.model.network
-
-    def cramped(state, time):
+    def watched(state, time):
         sizes.append(len(state))
-        if len(state) > 3:
+        if len(state) > most:
             raise torch.OutOfMemoryError("CUDA out of memory")
         return network(state, time)
 
-    inverter._network = cramped
-    vars(inverter.batches).update(_threaded=False, _limits={32 * 32: 64})
+    inverter._network, inverter.batches = watched, batches.Batches(inverter.model, fixed)
+    inverter.batches._on_cpu = False
+    monkeypatch.setattr(batches, "images_that_fit", lambda device, bytes_each: 128)
+    return sizes
+
+
+@pytest.mark.parametrize(("kind", "size"), [("ddpm", 64), ("sd1", 8)])
+def test_on_a_gpu_batches_are_padded_to_one_size(saved, monkeypatch, kind, size):
+    inverter = reader_of(saved(kind))
+    expected, sizes = read(inverter, STIMULI), as_on_a_gpu(inverter, monkeypatch)
+    together = read(inverter, STIMULI)
+    assert together == pytest.approx(expected, abs=1e-4)
+    assert (together[0] == read_one(inverter)).all()
+    assert set(sizes) == {size}
+
+
+@pytest.mark.parametrize(
+    ("fixed", "tried"), [(True, [64, 32, 16, 8, 4, 4, 4]), (False, [11, 5, 2, 2, 2, 2, 2, 1])]
+)
+def test_the_batch_halves_when_memory_runs_out_and_nothing_is_lost(
+    saved, monkeypatch, fixed, tried
+):
+    inverter = reader_of(saved("ddpm"))
+    expected, sizes = read(inverter, STIMULI), as_on_a_gpu(inverter, monkeypatch, fixed, most=4)
     assert read(inverter, STIMULI) == pytest.approx(expected, abs=1e-5)
-    assert sizes == [11, 5, 2, 2, 2, 2, 2, 1]
+    assert sizes == tried
+
+
+@pytest.mark.parametrize(("memory", "parts"), [(1 << 30, [8, 3]), (12 << 20, [4, 4, 3])])
+def test_the_vae_takes_as_many_images_as_fit(saved, monkeypatch, memory, parts):
+    inverter, sizes = reader_of(saved("sd1")), []
+    as_on_a_gpu(inverter, monkeypatch, fixed=False)
+    monkeypatch.setattr(batches, "total_memory", lambda device: memory)
+    with inverter.model.vae.decoder.register_forward_pre_hook(lambda _, x: sizes.append(len(x[0]))):
+        read(inverter, STIMULI)
+    assert sizes == parts * 2
 
 
 def read_one(inverter):
@@ -265,9 +292,7 @@ def test_the_vae_is_tiled_only_where_memory_is_short(saved, monkeypatch, caplog)
     widths = watch_vae(inverter, monkeypatch)
     whole = read_one(inverter)
     assert (widths, caplog.text) == ([64], "")
-    monkeypatch.setattr(
-        "illusionlab.observers.diffusion.batches.total_memory", lambda device: 500_000
-    )
+    monkeypatch.setattr(batches, "total_memory", lambda device: 500_000)
     assert read_one(inverter) == pytest.approx(whole, abs=0.1)
     assert max(widths[1:]) == 32
     assert "works in tiles" in caplog.text
@@ -295,7 +320,7 @@ def test_the_network_runs_within_the_models_precision_setting(saved, monkeypatch
 
 def test_the_batch_follows_free_memory(monkeypatch):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (4 << 30, 8 << 30))
-    assert devices.images_that_fit(torch.device("cuda"), 100 << 20) == 20
+    assert devices.images_that_fit(torch.device("cuda"), 100 << 20) == 16
 
 
 def leaning(monkeypatch, noise):
@@ -454,9 +479,21 @@ def test_a_model_that_sees_no_illusion_stops_the_search(saved, monkeypatch):
 @pytest.mark.parametrize("accelerate", [False, True])
 @pytest.mark.parametrize("kind", ["ddpm", "sd2-v", "sdxl"])
 def test_cuda_agrees_with_the_cpu(saved, kind, accelerate):
-    on_gpu = QUICK | {"device": "cuda", "observer_options": {"accelerate": accelerate}}
+    on_gpu = QUICK | {
+        "device": "cuda",
+        "precision": "fp16",
+        "observer_options": {"accelerate": accelerate},
+    }
     cpu, gpu = (
         illusionlab.score(PLATE, COLORS, model=saved(kind), **settings)
         for settings in (QUICK, on_gpu)
     )
     assert gpu.targets["left"].raw_rgb == pytest.approx(cpu.targets["left"].raw_rgb, abs=0.005)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+@pytest.mark.parametrize("kind", ["ddpm", "sd1"])
+def test_on_cuda_a_glance_reads_the_same_in_any_batch(saved, kind):
+    inversion = Inversion(model=str(saved(kind)), device="cuda", readout="latent")
+    observer = open_observer(Viewing(), inversion)
+    assert (observer.shifts(GLANCES)[-1] == observer.shifts(GLANCES[-1:])[0]).all()

@@ -16,22 +16,31 @@ Result = TypeVar("Result")
 _SMALL_MODEL = 64
 _USABLE = 0.8
 """The share of a device's memory that is not taken by the driver, the desktop and the allocator."""
+_FIXED, _FIXED_SMALL = 8, 64
+"""Batches on a GPU: about one palette's glances, or more where launching kernels is the cost."""
+_VAE_BATCH = 8
 
 
 class Batches:
-    """On the CPU each image is inverted alone, which makes its reading independent of its batch.
+    """Kernels round differently for each shape, so an image is always in a batch of one size.
 
-    A small model takes a thread per image, and so is independent of the core count too.
+    On the CPU that size is 1, and a small model takes one thread per image, whatever the core
+    count. On a GPU a short batch is padded, unless `fixed` is off: then it is as large as fits.
     """
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, fixed: bool = True) -> None:
+        self._model, self._fixed = model, fixed
         self._limits: dict[int, int] = {}
         self._tiled: set[int] = set()
         self._on_cpu = model.device.type == "cpu"
-        self._threaded = self._on_cpu and model.resolution <= _SMALL_MODEL and not model.vae
-        self.size = torch.get_num_threads() if self._threaded else self._limit(model.resolution**2)
+        self._small = model.resolution <= _SMALL_MODEL and not model.vae
+
+    @property
+    def size(self) -> int:
         """How many images of the model's own size keep the device busy."""
+        if self._on_cpu and self._small:
+            return torch.get_num_threads()
+        return self._limit(self._model.resolution**2)
 
     def map(
         self,
@@ -41,35 +50,41 @@ class Batches:
         width: int,
     ) -> list[Result]:
         """A result for each item. `work` makes an image of this size from each of its items."""
-        if self._threaded:
+        if self._on_cpu and self._small:
             return _thread_each(work, items)
         results: list[Result] = []
-        pixels, vae = height * width, self._model.vae
-        while batch := items[len(results) : len(results) + self._limit(pixels)]:
-            if vae:
-                vae.use_tiling = self.tiles(pixels)
+        pixels, model = height * width, self._model
+        while wanted := items[len(results) : len(results) + self._limit(pixels)]:
+            padding = self._limit(pixels) - len(wanted) if self._fixed else 0
+            batch = [*wanted, *[wanted[0]] * padding]
+            if model.vae:
+                model.vae.use_tiling = self.tiles(pixels)
+                # Half of what fits, since the U-Net's batch is there too.
+                model.vae_batch = max(1, min(_VAE_BATCH, self._whole_images(pixels) // 2))
             try:
-                with self._model.exact():
-                    results.extend(work(batch))
+                with model.exact():
+                    results.extend(work(batch)[: len(wanted)])
             except RuntimeError as error:
                 if not out_of_memory(error):
                     raise
                 if len(batch) > 1:
                     self._limits[pixels] = len(batch) // 2
-                elif vae and not vae.use_tiling:
+                elif model.vae and not model.vae.use_tiling:
                     self._tile(pixels)
                 else:
                     raise IllusionError(
-                        f"one image of {width} x {height} does not fit in {self._model.device}"
+                        f"one image of {width} x {height} does not fit in {model.device}"
                     ) from None
         return results
 
     def tiles(self, pixels: int) -> bool:
-        """By total memory, not free memory, so that one machine reads alike from run to run."""
-        model = self._model
-        if model.vae and model.bytes_untiled(pixels) > _USABLE * total_memory(model.device):
+        if self._model.vae and self._whole_images(pixels) < 1:
             self._tile(pixels)
         return pixels in self._tiled
+
+    def _whole_images(self, pixels: int) -> int:
+        """By total memory, not free memory, so that one machine reads alike from run to run."""
+        return self._model.whole_images(pixels, _USABLE * total_memory(self._model.device))
 
     def _tile(self, pixels: int) -> None:
         if pixels not in self._tiled:
@@ -80,9 +95,15 @@ class Batches:
             )
 
     def _limit(self, pixels: int) -> int:
+        if self._on_cpu:
+            return 1
         if pixels not in self._limits:
-            device, needed = self._model.device, self._model.bytes_per_image(pixels)
-            self._limits[pixels] = 1 if self._on_cpu else images_that_fit(device, needed)
+            model = self._model
+            limit = images_that_fit(model.device, model.bytes_per_image(pixels))
+            if self._fixed:
+                usual = _FIXED_SMALL if self._small and model.device.type != "mps" else _FIXED
+                limit = min(limit, max(1, usual * model.resolution**2 // pixels))
+            self._limits[pixels] = limit
         return self._limits[pixels]
 
 

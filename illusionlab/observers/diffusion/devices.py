@@ -67,6 +67,9 @@ def total_memory(device: torch.device) -> int:
 
 
 def images_that_fit(device: torch.device, bytes_each: int) -> int:
-    """Half of the free memory, which leaves room for the VAE and for other programs."""
+    """Half of the free memory, which leaves room for the VAE and for other programs.
+
+    A power of two, so that it seldom differs between two runs.
+    """
     free = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else _MPS_MEMORY
-    return max(1, min(MAX_BATCH, free // bytes_each))
+    return 1 << (max(1, min(MAX_BATCH, free // bytes_each)).bit_length() - 1)

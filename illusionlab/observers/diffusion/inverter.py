@@ -35,9 +35,9 @@ class Course:
 
 class Inverter:
     def __init__(self, model: Model, accelerate: bool = False) -> None:
-        self.model, self.batches = model, Batches(model)
-        on_cuda = model.device.type == "cuda"
-        self._network = Accelerated(model.network) if accelerate and on_cuda else model.network
+        accelerate = accelerate and model.device.type == "cuda"
+        self.model, self.batches = model, Batches(model, fixed=not accelerate)
+        self._network = Accelerated(model.network) if accelerate else model.network
 
     def images(self, pixels: Sequence[Bytes]) -> Tensor:
         """(images, 3, height, width) on the model's device, on a scale of 0 to 1."""

@@ -80,8 +80,10 @@ class Model:
         """What an image's sides must be divisible by."""
         size = unet.config.sample_size or 32
         self.resolution: int = self.shrink * (size if isinstance(size, int) else min(size))
+        self.vae_batch = 1
+        """How many images the VAE takes at once. Each needs far more memory than in the U-Net."""
         if vae:
-            vae.eval().requires_grad_(False).enable_slicing()
+            vae.eval().requires_grad_(False)
             # diffusers' own tile is as large as the model's image, which would save nothing.
             vae.tile_latent_min_size = max(self.resolution // self.shrink // 8, 1) * 4
             vae.tile_sample_min_size = vae.tile_latent_min_size * self.shrink
@@ -98,10 +100,11 @@ class Model:
         dtype = str(self._dtype).removeprefix("torch.")
         return IllusionError(f"the model gives NaN in {dtype} on {self.device}; {advice}")
 
-    def bytes_untiled(self, pixels: int) -> int:
-        """The weights, and the VAE at work on one whole image."""
+    def whole_images(self, pixels: int, memory: float) -> int:
+        """How many the VAE can work on in this many bytes, beside the weights."""
         weights = sum(p.nbytes for network in (self.unet, self.vae) for p in network.parameters())
-        return int(weights + _VAE_ACTIVATIONS * pixels * self.vae.config.block_out_channels[0] * 4)
+        each = _VAE_ACTIVATIONS * pixels * self.vae.config.block_out_channels[0] * 4
+        return int((memory - weights) // each)
 
     def bytes_per_image(self, pixels: int) -> int:
         cells = pixels // self.shrink**2
@@ -144,14 +147,16 @@ class Model:
             return images
         config = self.vae.config
         # Contiguous, since channels-last group norm loses digits on flat images.
-        latents: Tensor = self.vae.encode(images.contiguous()).latent_dist.mode()
+        parts = images.contiguous().split(self.vae_batch)
+        latents = torch.cat([self.vae.encode(part).latent_dist.mode() for part in parts])
         return (latents - float(config.shift_factor or 0)) * float(config.scaling_factor)
 
     def decode(self, states: Tensor) -> Tensor:
         if self.vae:
             config = self.vae.config
             latents = states / config.scaling_factor + (config.shift_factor or 0)
-            states = self.vae.decode(latents.contiguous())[0]
+            parts = latents.contiguous().split(self.vae_batch)
+            states = torch.cat([self.vae.decode(part)[0] for part in parts])
         return (states + 1) / 2
 
 

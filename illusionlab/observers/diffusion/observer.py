@@ -19,6 +19,7 @@ from illusionlab.observers.diffusion.inverter import READOUTS, Course, Inverter
 from illusionlab.observers.diffusion.panels import read_panels
 from illusionlab.observers.diffusion.probe import ON_GLANCES, ON_PANELS, probe
 from illusionlab.observers.eye import Eye
+from illusionlab.observers.glances import SIDES
 from illusionlab.observers.glancing import read_glancing, shift_everywhere
 from illusionlab.observers.identity import ModelIdentity
 from illusionlab.observers.protocol import Observer, Profile, Reading, Readings
@@ -105,7 +106,7 @@ def open_observer(
     record |= {"depth": depth, "steps": steps}
     profile = Profile(
         Eye(scale=scale) if glancing else replace(CALIBRATION, gain=scale),
-        batch=inverter.batches.size,
+        batch=_stimuli_at_once(inverter, glancing),
         resolution=model.resolution,
         stepped=True,
         record=record,
@@ -116,6 +117,15 @@ def open_observer(
         neutral_options=frozenset({"overview", "accelerate"}),
     )
     return (GlanceObserver if glancing else PanelObserver)(inverter, depth, readout, profile)
+
+
+def _stimuli_at_once(inverter: Inverter, glancing: bool) -> int:
+    """The fewest that fill the device, so that a search learns from each before it asks again."""
+    images = inverter.batches.size
+    # On the CPU a core left idle costs time, so each is sure of a glance.
+    if glancing and inverter.model.device.type != "cpu":
+        return max(1, images // len(SIDES))
+    return images
 
 
 def _choose_steps(asked: int | None, depth: int, glancing: bool) -> int:
