@@ -40,7 +40,7 @@ def test_reference_values(cli, write):
     for score, (*_, left, right, din99, ciede2000) in zip(scores, REFERENCE, strict=True):
         assert score["targets"]["left"]["raw_rgb"] == pytest.approx(left, abs=0.005)
         assert score["targets"]["right"]["raw_rgb"] == pytest.approx(right, abs=0.005)
-        assert (score["drift"], score["ciede2000"]) == pytest.approx((din99, ciede2000), abs=0.1)
+        assert (score["drift"], score["ciede2000"]) == pytest.approx((din99, ciede2000), rel=0.02)
 
 
 def test_a_gray_plate_stays_gray_and_its_trace_is_plotted():

@@ -18,7 +18,7 @@ _GROUPS, _EPSILON, _LAYERS = 32, 1e-6, 2
 
 
 class DirectUNet(torch.nn.Module):
-    """Stands in for a `UNet2DModel`."""
+    """Stands in for a `UNet2DModel`, but takes its state in fp32 whatever its precision."""
 
     config = SimpleNamespace(block_out_channels=_WIDTHS, sample_size=32)
     device = torch.device("cpu")
@@ -32,7 +32,11 @@ class DirectUNet(torch.nn.Module):
 
     def forward(self, state: Tensor, time: Tensor, return_dict: bool = False) -> tuple[Tensor]:
         biases, last = self._biases(int(time)), len(_WIDTHS) - 1
-        skips = [x := self._convolve("conv_in", state)]
+        # In fp32, since the network would take the rounding of its input for noise.
+        x = functional.conv2d(
+            state, self._weights["conv_in.weight"], self._weights["conv_in.bias"], padding=1
+        )
+        skips = [x := x.to(self.dtype)]
         for level in range(last + 1):
             block = f"down_blocks.{level}"
             for layer in range(_LAYERS):

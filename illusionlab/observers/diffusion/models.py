@@ -125,7 +125,8 @@ class Model:
                 "text_embeds": self._text[1].expand(count, -1),
                 "time_ids": self._sizes[size].expand(count, -1),
             }
-        state = state.to(self._dtype, memory_format=torch.channels_last)
+        dtype = state.dtype if isinstance(self.unet, DirectUNet) else self._dtype
+        state = state.to(dtype, memory_format=torch.channels_last)
         output: Tensor = self.unet(state, time, **extra, return_dict=False)[0]
         return output[:, :channels].float()
 
