@@ -8,7 +8,7 @@ INSTALL := $(BIN)/pip install --constraint constraints.txt
 TORCH ?= $(shell [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1 && echo cpu || echo pypi)
 TORCH_INDEX ?= https://download.pytorch.org/whl/$(TORCH)
 
-.PHONY: demo test lint install test-lowest
+.PHONY: demo test lint gpu install test-lowest
 
 demo: $(VENV)/.installed
 	$(BIN)/illusionlab search simultaneous-contrast
@@ -23,6 +23,14 @@ lint: $(VENV)/.developing
 	$(BIN)/lint-imports
 
 install: $(VENV)/.installed
+
+# Needs no network, so it installs nothing: without a $(VENV) it takes $(PYTHON) as it is.
+# The table is printed even if a test fails.
+GPU_PYTHON ?= HF_HUB_OFFLINE=1 PYTHONPATH=. $(if $(wildcard $(BIN)/python),$(BIN)/python,$(PYTHON))
+gpu:
+	@$(GPU_PYTHON) -c "import sys, torch; torch.cuda.is_available() or sys.exit('torch finds no CUDA device.')"
+	$(GPU_PYTHON) -m pytest tests/observers -k cuda -m "not model"; tests=$$?; \
+		$(GPU_PYTHON) benchmarks/inversion.py default sd15 --random --device cuda && exit $$tests
 
 # The oldest version of each dependency that pyproject.toml allows. pip cannot choose those.
 test-lowest:
