@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from illusionlab.errors import IllusionError
+from illusionlab.observers.settings import GPU_VARIABLE
 
 MAX_WORKERS = 256
 
@@ -48,7 +49,15 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
             client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise IllusionError(f"cannot reach the scheduler at {scheduler}: {error}") from None
-        yield stack.enter_context(client)
+        stack.enter_context(client)
+        if workers:
+            client.register_worker_callbacks(_assign_gpu)
+        yield client
+
+
+def _assign_gpu(dask_worker: Any) -> None:
+    """Local workers are named 0, 1, 2 and so on. This runs again in one that is restarted."""
+    os.environ[GPU_VARIABLE] = str(dask_worker.name)
 
 
 def _environment_restorer() -> Callable[[], None]:

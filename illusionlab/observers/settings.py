@@ -15,6 +15,8 @@ GLANCE_STEPS = 2
 DEPTH, STEPS = 300, 15
 READOUT: Readout = "latent"
 MAX_STEPS = 1000
+GPU_VARIABLE = "ILLUSIONLAB_GPU"
+"""In the environment: which card `cuda` means. Past the last, the count starts again."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,7 @@ from illusionlab import IllusionError
 from illusionlab.observers.diffusion import devices, models, selftest
 from illusionlab.observers.diffusion.devices import choose_device, default_precision
 from illusionlab.observers.diffusion.tf32 import no_tf32
+from illusionlab.observers.settings import GPU_VARIABLE
 
 CPU = torch.device("cpu")
 
@@ -66,6 +67,16 @@ def test_a_faulty_gpu_gives_way_to_the_cpu_unless_it_was_named(gpu, caplog, faul
     assert [fault in message for message in caplog.messages] == [True, True]
     with pytest.raises(IllusionError, match=f"device cuda in fp16 .*{fault}.*--device cpu"):
         choose_device("cuda")
+
+
+def test_workers_take_the_cards_in_turn_unless_one_is_named(gpu, monkeypatch):
+    taken = []
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "set_device", taken.append)
+    for worker, name in enumerate([None, "cuda", None, "cuda:0"]):
+        monkeypatch.setenv(GPU_VARIABLE, str(worker))
+        assert str(choose_device(name)) == (name or "cuda")
+    assert taken == [0, 1, 0]
 
 
 def test_naming_a_mended_gpu_clears_its_fault(gpu):

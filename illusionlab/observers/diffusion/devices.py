@@ -1,6 +1,7 @@
 """Where a model runs, in what precision, and how many images fit there."""
 
 import logging
+import os
 
 import psutil
 import torch
@@ -8,6 +9,7 @@ import torch
 from illusionlab.errors import IllusionError
 from illusionlab.observers.diffusion import selftest
 from illusionlab.observers.diffusion.direct import can_pack
+from illusionlab.observers.settings import GPU_VARIABLE
 
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 MAX_BATCH = 1024
@@ -19,6 +21,8 @@ def choose_device(name: str | None, precision: str | None = None) -> torch.devic
     device, named = _find(name), name not in (None, "auto")
     if device.type == "cpu":
         return device
+    if device == torch.device("cuda"):
+        _take_own_card()
     precision = precision or default_precision(device)
     if not (fault := selftest.fault(device, DTYPES[precision], retry=named)):
         return device
@@ -30,6 +34,15 @@ def choose_device(name: str | None, precision: str | None = None) -> torch.devic
         "%s, so the CPU is used; --device %s tests it again", problem, device
     )
     return torch.device("cpu")
+
+
+def _take_own_card() -> None:
+    """As the current device, so that every worker's record says `cuda`, and may resume anywhere."""
+    if not (number := os.environ.get(GPU_VARIABLE)):
+        return
+    if not number.isdecimal():
+        raise IllusionError(f"{GPU_VARIABLE} must be a whole number, not {number!r}")
+    torch.cuda.set_device(int(number) % torch.cuda.device_count())
 
 
 def _find(name: str | None) -> torch.device:
