@@ -1,7 +1,5 @@
 """What a palette does, in plain words."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
@@ -40,7 +38,10 @@ def _turn(first: float, second: float) -> float:
 
 
 def shift_words(target: TargetScore) -> str:
-    shown, seen = _lab(target.shown), np.array(target.seen_lab)
+    return _change(_lab(target.shown), np.array(target.seen_lab))
+
+
+def _change(shown: Floats, seen: Floats) -> str:
     lighter, moved, toward = to_lch(seen - shown)
     (_, chroma, hue), (_, seen_chroma, _) = to_lch(shown), to_lch(seen)
     words = []
@@ -96,8 +97,7 @@ def looks(score: Score) -> dict[str, str]:
     (one, first), (other, second) = score.targets.items()
     said = {}
     for name, target, than, rival in (one, first, other, second), (other, second, one, first):
-        apart = _lab(target.shown) + np.subtract(target.seen_lab, rival.seen_lab)
-        words = shift_words(replace(target, seen_lab=tuple(apart.tolist())))
+        words = _change(np.array(rival.seen_lab), np.array(target.seen_lab))
         said[name] = f"like {than}" if words == _UNCHANGED else f"{words} than {than}"
     return said
 
