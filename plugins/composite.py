@@ -29,6 +29,7 @@ _DRAWS, _HOPEFUL_DRAWS = 8, 3
 """Promise is the mean over draws from the model: all to play safe, or the best few to explore."""
 _MAX_ROWS, _MIN_REMEMBERED = 200, 8
 """The model has a row per trial and target. It forgets trials, to bound each proposal's cost."""
+_LEAST_PATIENCE = 8
 _SPACING = 0.08
 """Proposals of one batch differ by more than this in some coordinate."""
 _HOPELESS = -1e9
@@ -52,6 +53,8 @@ class Composite(Optimizer):
         # Every other proposal goes to the leading palette, the rest to those unlike it in turn.
         self._turns = [turn for niche in range(1, niches) for turn in (0, niche)] or [0]
         self.batch = min(problem.capacity, WIDE_BATCH)
+        # Long enough for every niche to have had its turn.
+        self.patience = max(len(self._turns), _LEAST_PATIENCE)
         self.rough = 0 if problem.prior else _OPENING
         self._random = np.random.default_rng(problem.seed)
         self._model = ShiftModel(self._plate)

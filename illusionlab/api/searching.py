@@ -89,7 +89,11 @@ def _begin(
     if not any(isinstance(slot, Free) for slot in loaded.slots.values()):
         for name in request.given.keys() & {"min_lightness", "max_chroma"}:
             raise IllusionError(f"{name} bounds free colors, and this plate has none; leave it out")
-    opened = Search(request.around([loaded]).plan(loaded))
+    opened = Search(
+        replace(
+            request.around([loaded]).plan(loaded), until_converged="budget" not in request.given
+        )
+    )
     if changes.tolerance is not None and opened.objective.aim == "differ":
         raise IllusionError("tolerance is for a match or a steady color; leave it out")
     objects = [*request.objects, *([] if isinstance(plate, str | OsPathLike) else ["plate"])]
@@ -107,15 +111,26 @@ def _resume(
 ) -> tuple[Search, SearchRecord]:
     plate, saved = folder.read_search()
     refuse_changes(saved.changes.keywords(), changes.keywords())
+    # Once a budget has been given, the run no longer stops by itself.
+    automatic = tuple(
+        n for n in saved.origin.automatic if n not in request.given.keys() & {"budget"}
+    )
     request = request.resuming(saved.setup, saved.origin)
     check_unedited(given, saved.plate, saved.changes, plate, "degrees" in saved.origin.automatic)
     told = saved.opening
     opened = Search(
-        replace(request.plan(plate), first_budget=told.first_budget, capacity=told.capacity)
+        replace(
+            request.plan(plate),
+            first_budget=told.first_budget,
+            capacity=told.capacity,
+            until_converged="budget" in automatic,
+        )
     )
     setup = saved.setup.resumed_as(opened.setup, len(folder.trials(plate).entries))
     refuse_changes(vars(told), vars(opened.opening))
-    return opened, replace(saved, setup=setup, origin=saved.origin.resumed())
+    return opened, replace(
+        saved, setup=setup, origin=replace(saved.origin.resumed(), automatic=automatic)
+    )
 
 
 def _run(

@@ -151,7 +151,8 @@ searching = group(
         "--budget",
         type=int,
         help=stating(
-            f"{BUDGET}; up to {GENERATIONS * WIDE_BATCH} on a GPU", "How many palettes to try."
+            f"until it converges, or {BUDGET}; on a GPU {GENERATIONS * WIDE_BATCH}",
+            "How many palettes to try.",
         ),
     ),
     assignments("--fix", "fix", "Hold a slot at one color.", "SLOT=COLOR"),

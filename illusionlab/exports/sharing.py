@@ -53,7 +53,7 @@ def command(record: SearchRecord) -> str:
     if record.origin.objects:
         return ""
     shared, options = shareable(record.to_json()), vars(PlateChanges()) | Settings().keywords()
-    automatic = {*record.origin.automatic} - {"budget"}
+    automatic = record.origin.automatic
     chosen = {
         name: shared[name]
         for name, default in options.items()

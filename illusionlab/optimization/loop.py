@@ -4,13 +4,13 @@ import itertools
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from illusionlab.color import Floats
 from illusionlab.errors import IllusionError
 from illusionlab.optimization.plan import SearchPlan
+from illusionlab.optimization.prior import Prior
 from illusionlab.optimization.protocol import Problem
 from illusionlab.optimization.records import Opening, Setup
 from illusionlab.optimization.settings import BUDGET, GENERATIONS, WIDE_BATCH
@@ -19,6 +19,8 @@ from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.scores import Failure
 
+_WORTHWHILE, _LEAST_GAIN = 0.01, 0.05
+"""A gain is worth more trials if it is this share of the value, and this much."""
 MAX_FAILURES = 20
 """Failed trials in a row, after which something is plainly broken."""
 
@@ -50,7 +52,7 @@ class Search:
             budget=self.opening.first_budget,
             steps=observer.steps,
             capacity=capacity,
-            prior=partial(distilled.read, plate) if distilled else None,
+            prior=Prior(distilled, self.space) if distilled else None,
             batch=strategy.batch,
         )
         self._optimizer = plan.optimizer(problem)
@@ -65,6 +67,11 @@ class Search:
         self.setup = Setup.of(settings, observer, **chosen)
         self.length = self.budget if listed is None else min(self.budget, len(listed))
         """How many trials there will be."""
+        self.converged = False
+        """Whether it has stopped short of that."""
+        # Only an optimizer that begins near the best can be trusted to be there when it stalls.
+        patience = getattr(self._optimizer, "patience", None)
+        self._patience = patience if plan.until_converged and distilled and listed is None else None
         self.strayed = False
         """Whether a replay has proposed other points than the run did."""
 
@@ -77,8 +84,12 @@ class Search:
             return
         untried, failures = self.space.listed, 0
         finished: list[Trial] = []
+        values: list[float] = []
         # Whole generations are asked for even at the end, so that a raised budget changes nothing.
         for generation, start in enumerate(range(0, self.length, self._batch)):
+            if self._patience and _has_stalled(values, self._patience):
+                self.converged = True
+                return
             began = time.perf_counter()
             if finished:
                 self._optimizer.tell(finished)
@@ -94,6 +105,7 @@ class Search:
                 failures = 0 if trial.score else failures + 1
                 if failures == MAX_FAILURES:
                     raise IllusionError(f"{failures} trials failed in a row: {trial.error}")
+            values += [trial.score.value if trial.score else -np.inf for trial in finished]
 
     def _evaluate(self, points: Floats, first: int, generation: int) -> Iterator[Trial]:
         if not len(points):
@@ -119,6 +131,14 @@ class Search:
 
     def _steps(self, index: int) -> int:
         return self._rough_steps if index < self._rough else self.steps
+
+
+def _has_stalled(values: Sequence[float], patience: int) -> bool:
+    """Whether the last trials have gained next to nothing on all before them."""
+    if len(values) <= patience:
+        return False
+    before, best = max(values[:-patience]), max(values)
+    return best - before < max(_WORTHWHILE * abs(best), _LEAST_GAIN)
 
 
 def _nearest_untried(points: Floats, untried: Floats) -> tuple[Floats, Floats]:

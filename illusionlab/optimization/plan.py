@@ -1,6 +1,6 @@
 """One search before it is opened. `search` runs one plan, and `compare` many, here or elsewhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,8 +23,10 @@ class SearchPlan:
     observer: Callable[[], CalibratedObserver]
     objective: Callable[[], Objective]
     optimizer: Callable[[Problem], Optimizer]
-    stand_in: Path
-    """The distilled observer that the start `auto` means."""
+    stand_ins: Sequence[Path]
+    """The distilled observers that the start `auto` chooses from."""
+    until_converged: bool = False
+    """Whether it may stop short of its budget."""
     first_budget: int | None = None
     capacity: int | None = None
     """Both override what the optimizer is told, so that a run repeats."""
@@ -33,10 +35,16 @@ class SearchPlan:
         """The distilled observer to start from. Only a file that was asked for must fit."""
         if (start := self.settings.strategy.start) == "none":
             return None
-        distilled = Distilled.load(self.stand_in if start == "auto" else Path(start))
-        difference = distilled.identity.against(identity)
+        if start == "auto":
+            stand_ins = (
+                each for each in map(Distilled.load, self.stand_ins) if each.fits(self.plate)
+            )
+            return next((each for each in stand_ins if not each.identity.against(identity)), None)
+        distilled = Distilled.load(Path(start))
         if not distilled.fits(self.plate):
-            difference = f"the geometry of {distilled.plate}, not for this one"
-        if difference and start != "auto":
+            raise IllusionError(
+                f"{start} was made for the geometry of {distilled.plate}, not this one"
+            )
+        if difference := distilled.identity.against(identity):
             raise IllusionError(f"{start} was made for {difference}")
-        return None if difference else distilled
+        return distilled

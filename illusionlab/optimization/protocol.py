@@ -41,6 +41,8 @@ class Optimizer(Protocol):
     """Made by `factory(problem, **options)`. Subclass it to inherit the defaults.
 
     The same seed and the same trials must give the same points, since a resume replays them.
+    One that uses `problem.prior` may set `patience`, a number of trials: a search with no budget
+    given then stops once so many have gained nothing.
 
     >>> import numpy as np
     >>> from illusionlab import kit, search

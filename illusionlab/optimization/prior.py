@@ -1,0 +1,45 @@
+"""What an optimizer can know of a plate before its first trial, from a distilled observer."""
+
+from functools import cached_property
+
+import numpy as np
+
+from illusionlab.color import Floats
+from illusionlab.observers.distilled import Distilled
+from illusionlab.observers.guessing import Guess
+from illusionlab.optimization.space import Space
+from illusionlab.stimuli.palettes import Palettes
+
+_SAMPLES = 64
+"""Palettes that the glance network reads. The optimizer's own model corrects what they miss."""
+_OVERSHOOT = 0.15
+"""The best palettes lie on the bounds, so a share of the samples is pushed onto those."""
+
+
+class Prior:
+    """Called with palettes, it gives raw readings (palettes, targets, 3)."""
+
+    def __init__(self, distilled: Distilled, space: Space) -> None:
+        self._distilled, self._space = distilled, space
+
+    def __call__(self, palettes: Palettes) -> Floats:
+        plate = self._space.plate
+        if not self._distilled.glances:
+            panels = plate.painted(palettes)
+            parts = [self._distilled.network(p.geometry).read(p.geometry, p.colors) for p in panels]
+            return np.concatenate(parts, axis=1)
+        if (focus := self._space.focus) is plate:
+            return self._guess(palettes)
+        # Targets outside the goal change no value, so they are taken as drawn.
+        raw = plate.shown(palettes) / 255
+        raw[:, [plate.targets.index(name) for name in focus.targets]] = self._guess(palettes)
+        return raw
+
+    @cached_property
+    def _guess(self) -> Guess:
+        space = self._space
+        points = np.random.default_rng(0).uniform(
+            -_OVERSHOOT, 1 + _OVERSHOOT, (_SAMPLES, space.dimensions)
+        )
+        palettes = space.decode(np.clip(points, 0, 1))
+        return Guess(space.focus, palettes, self._distilled.read(space.focus.stimuli(palettes)))
