@@ -25,8 +25,9 @@ def distilled(viewing: Viewing, inversion: Inversion, variant: str = "") -> Obse
 
 
 def instant(viewing: Viewing, inversion: Inversion) -> Observer:
-    """An estimate of the default model on the square panel. Needs no model."""
-    return distilled_observer(viewing, inversion, Path(__file__).with_name("instant.npz"))
+    """A small network's estimate of the default model. Needs no model."""
+    files = (Path(__file__).with_name(name) for name in ("instant.npz", "instant-panels.npz"))
+    return distilled_observer(viewing, inversion, *files)
 
 
 class Veridical(Observer):

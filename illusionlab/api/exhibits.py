@@ -70,11 +70,11 @@ def _stand_in(plate: Plate, record: SearchRecord | None) -> Distilled | None:
         named = [settings.viewing.observer.partition(":")[2], settings.strategy.start]
     own = next((Path(name) for name in named if name.lower().endswith(".npz")), None)
     try:
-        distilled = Distilled.load(own or DEFAULTS.stand_in)
+        distilled = Distilled.load(own or DEFAULTS.stand_ins[-1])
     except IllusionError:  # A run outlives the file that it started from.
         return None
     same = own or not record or record.setup.model == distilled.identity.model
-    return distilled if same and distilled.fits(plate) else None
+    return distilled if same and distilled.networks and distilled.fits(plate) else None
 
 
 def usual_objective(aim: Aim, criteria: Criteria) -> dict[str, float] | None:

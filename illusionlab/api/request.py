@@ -123,7 +123,7 @@ class Request:
             optimizer=self.entry(
                 "optimizer", strategy.optimizer, strategy.optimizer_options
             ).optimizer,
-            stand_in=DEFAULTS.stand_in,
+            stand_ins=DEFAULTS.stand_ins,
         )
 
 

@@ -155,22 +155,23 @@ def compare(
 
 
 @click.command()
-@click.argument("plate")
-@click.option("--out", metavar="FILE.npz", help="[the plate's name]")
+@click.argument("plate", required=False)
 @click.option(
-    "--samples", type=int, help=stating(defaults.SAMPLES, "Panels to read, per geometry.")
+    "--out", metavar="FILE.npz", help=stating(f"the plate's name, or {defaults.DISTILLED}")
+)
+@click.option(
+    "--samples",
+    type=int,
+    help=stating(f"{defaults.LESSONS}; {defaults.SAMPLES}", "Glances to learn from, or panels."),
 )
 @options.seed
 @options.plate_options
 @options.cluster
 @options.viewing
 @options.force
-def distill(plate: str, out: str | None, **settings: Any) -> None:
-    """Fit a small, fast imitation of an observer on one plate."""
-    out = out or f"{Path(plate).stem}.npz"
-    with progress_bar("Sampling") as update:
-        error = illusionlab.distill(plate, out, progress=update, **given(settings)).error
-    click.echo(
-        f"{out}: raw error on held-out panels, in CIEDE2000: "
-        f"median {error.median_ciede2000:.2f}, 95th percentile {error.p95_ciede2000:.2f}"
-    )
+def distill(plate: str | None, out: str | None, **settings: Any) -> None:
+    """Fit a small, fast imitation of an observer. The same command resumes it."""
+    out = out or (f"{Path(plate).stem}.npz" if plate else defaults.DISTILLED)
+    with progress_bar("Distilling") as update:
+        distilled = illusionlab.distill(plate, out, progress=update, **given(settings))
+    click.echo(f"{out}: {distilled.error}")

@@ -16,7 +16,8 @@ from illusionlab.exports.card import Card
 from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.playground_rules import rules
 from illusionlab.observers.calibration import Calibration
-from illusionlab.observers.distilled import PAIRED, Distilled
+from illusionlab.observers.distilled import Distilled
+from illusionlab.observers.panel_networks import PAIRED
 from illusionlab.optimization.settings import Bounds
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot

@@ -8,9 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from illusionlab.color import Floats
+from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError, ObserverFailure
-from illusionlab.observers.protocol import Observer, Perceiving, Profile, Reading, Readings, Tracing
+from illusionlab.observers.protocol import (
+    Glancing,
+    Observer,
+    Perceiving,
+    Profile,
+    Reading,
+    Readings,
+    Tracing,
+)
 from illusionlab.optimization.protocol import Optimizer
 from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Objective, Percepts
@@ -52,6 +60,7 @@ class CheckedOptimizer(Optimizer):
     def __init__(self, inner: Optimizer, label: str, dimensions: int) -> None:
         self._inner, self._label, self._dimensions = inner, label, dimensions
         self.batch, self.rough = inner.batch, inner.rough
+        self.patience = getattr(inner, "patience", None)
         if not (isinstance(self.batch, int) and self.batch >= 1):
             raise IllusionError(f"{label} has a batch of {self.batch!r}, not 1 or more")
         self._threads = ThreadpoolController()
@@ -110,6 +119,12 @@ class CheckedObserver(Observer):
         if not np.isfinite(raw).all():
             raise IllusionError(f"{self._label} gave a picture that is not all numbers")
         return raw
+
+    def shifts(self, glances: Bytes) -> Floats:
+        if not isinstance(self._inner, Glancing):
+            raise IllusionError(f"{self._label} does not read by glances")
+        with blaming(self._label):
+            return self._inner.shifts(glances)
 
     def _checked(self, reading: object, stimulus: Stimulus) -> Reading:
         if not isinstance(reading, Reading):

@@ -13,7 +13,7 @@ class Defaults:
     observer: str
     optimizer: str
     distilled: str
-    stand_in: Path
+    stand_ins: Sequence[Path]
     compared: Sequence[str]
     baseline: str
     simple_observers: Sequence[str]
@@ -31,7 +31,7 @@ def _load() -> Defaults:
     assert spec and spec.origin
     path = Path(spec.origin).with_name("defaults.toml")
     declared = tomllib.loads(path.read_text(encoding="utf-8"))
-    declared["stand_in"] = path.with_name(declared["stand_in"])
+    declared["stand_ins"] = [path.with_name(name) for name in declared["stand_ins"]]
     return Defaults(**declared)
 
 

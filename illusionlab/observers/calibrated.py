@@ -5,12 +5,19 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from illusionlab.color import Floats
+from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
 from illusionlab.files import read_record, reading, write_record
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import Identity
-from illusionlab.observers.protocol import Observer, Perceiving, Reading, Readings, Tracing
+from illusionlab.observers.protocol import (
+    Glancing,
+    Observer,
+    Perceiving,
+    Reading,
+    Readings,
+    Tracing,
+)
 from illusionlab.observers.seeing import AnyCalibration, calibration_from_json
 from illusionlab.observers.settings import Viewing
 from illusionlab.stimuli.stimulus import Stimulus
@@ -75,6 +82,14 @@ class CalibratedObserver:
         if not isinstance(self._observer, Perceiving):
             raise IllusionError(f"{self.name} reads targets, and not a whole picture")
         return seen_everywhere(self.calibration, stimulus, self._observer.perceive(stimulus))
+
+    @property
+    def reads_glances(self) -> bool:
+        return self.profile.model is not None and self.profile.model.reading == "glances"
+
+    def shifts(self, glances: Bytes) -> Floats:
+        assert isinstance(self._observer, Glancing)
+        return self._observer.shifts(glances)[..., :3]
 
     def remember(self, stimulus: Stimulus, steps: int, reading: Reading) -> None:
         self._cache[self._key(stimulus, steps)] = reading

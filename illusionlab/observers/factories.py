@@ -19,8 +19,11 @@ def diffusion_observer(
     return open_observer(viewing, inversion, overview, accelerate)
 
 
-def distilled_observer(viewing: Viewing, inversion: Inversion, file: Path) -> Observer:
-    """The imitation in a `file` that `distill` wrote. It needs no torch."""
+def distilled_observer(viewing: Viewing, inversion: Inversion, *files: Path) -> Observer:
+    """The imitation in a file that `distill` wrote. It needs no torch.
+
+    Of two `files`, one for glances and one for panels, the settings pick one.
+    """
     from illusionlab.observers.imitation import Imitation
 
-    return Imitation(viewing, inversion, file)
+    return Imitation(viewing, inversion, files)

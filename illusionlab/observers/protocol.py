@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
-from illusionlab.color import Floats
+from illusionlab.color import Bytes, Floats
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import Identity, ModelIdentity
 from illusionlab.observers.seeing import AnyCalibration
@@ -89,3 +89,11 @@ class Perceiving(Protocol):
 
     def perceive(self, stimulus: Stimulus) -> Floats:
         """The raw reading at each pixel of `stimulus.in_detail()`: (height, width, 3) of sRGB."""
+
+
+@runtime_checkable
+class Glancing(Protocol):
+    """An observer that reads by glances, and so can be distilled for any picture."""
+
+    def shifts(self, glances: Bytes) -> Floats:
+        """From glances (n, 32, 32, 3) to their shift images in sRGB."""

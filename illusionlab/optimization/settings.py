@@ -14,7 +14,7 @@ WIDE_BATCH = 16
 """The most palettes that a learning optimizer should propose at once, unless told to."""
 GENERATIONS = 8
 """An optimizer needs about this many, so a device that reads many at once gets a larger budget."""
-MAX_BUDGET, MAX_BATCH = 1_000_000, 4096
+MAX_BUDGET, MAX_BATCH, MAX_SEED = 1_000_000, 4096, 2**32 - 1
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Strategy:
 
     def __post_init__(self) -> None:
         check_range("budget", self.budget, 1, MAX_BUDGET)
-        check_range("seed", self.seed, 0, 2**32 - 1)
+        check_range("seed", self.seed, 0, MAX_SEED)
         check_range("batch", self.batch, 1, MAX_BATCH)
         check_range("rough", self.rough, 0, MAX_BUDGET)
         check_range("rough_steps", self.rough_steps, 1, MAX_STEPS)

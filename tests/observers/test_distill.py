@@ -8,7 +8,7 @@ import illusionlab
 from illusionlab import IllusionError
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.observers.diffusion.training import width_for
-from illusionlab.observers.distilled import features
+from illusionlab.observers.panel_networks import features
 
 PLATE = "simultaneous-contrast"
 COLORS = {"patch": "gray", "left": "navy", "right": "gold"}

@@ -8,7 +8,7 @@ import torch
 from torch.nn.functional import silu, smooth_l1_loss
 
 from illusionlab.color import Bytes, Floats, delta_e, to_lab
-from illusionlab.observers.distilled import Accuracy, Network, features
+from illusionlab.observers.panel_networks import Accuracy, Network, features
 from illusionlab.stimuli.stimulus import Geometry
 
 _BATCH, _EPOCHS, _MAX_UPDATES = 256, 300, 24_000
