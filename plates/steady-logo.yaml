@@ -1,5 +1,5 @@
 name: steady-logo
-description: A logo color that stays legible and looks the same on a light and a dark theme.
+description: A logo color that stays legible, and changes as little as it can, on a light and a dark theme.
 origin: The contrast of 3 is WCAG 2.1's for graphics (criterion 1.4.11)
 direction: contrast
 degrees: 16

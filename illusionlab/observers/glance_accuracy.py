@@ -24,6 +24,12 @@ class GlanceAccuracy:
     color: float
     """The same in red-green and yellow-blue."""
 
+    def __str__(self) -> str:
+        return (
+            f"correlation with the model on {self.held_out} held-out glances: "
+            f"{self.luma:.3f} in lightness, {self.color:.3f} in color"
+        )
+
 
 def nearness() -> Floats:
     """Over the middle cells: about 1 at the center, where targets are, and 0 at the rim."""
