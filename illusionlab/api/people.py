@@ -2,17 +2,17 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from illusionlab.api.defaults import CELLS
 from illusionlab.api.keywords import ViewingKeywords, command
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.experiments.people import predict, report
-from illusionlab.experiments.people.datasets import Choices, Dataset, Matches, read_all
+from illusionlab.experiments.people.datasets import Dataset, Display, Matches, Pairs
+from illusionlab.experiments.people.forms import read_all
 from illusionlab.experiments.people.report import Agreement, Report
 from illusionlab.experiments.people.study import study_page
 from illusionlab.exports import plots
@@ -20,15 +20,16 @@ from illusionlab.exports.seals import write_exports
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.files import PathLike, check_new
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
-from illusionlab.observers.calibration import Calibration
+from illusionlab.observers.seeing import AnyCalibration
 from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.records import Setup
 from illusionlab.optimization.settings import Bounds, Strategy, names_in
 from illusionlab.scoring.settings import Criteria
-from illusionlab.stimuli.stimulus import BASE_RESOLUTION
+from illusionlab.stimuli.angles import DEGREES
 
 _log = logging.getLogger(__name__)
 _HELD_OUT = "each surround left out"
+_BLIND = "none"
 
 
 def _open(
@@ -38,10 +39,13 @@ def _open(
         check_range("a cell's pixels", cell, 1, 16)
     request = Request.of(settings, ViewingKeywords.__annotations__)
     # Read before the model loads, so that a mistake in the data shows at once.
-    datasets, notes = read_all(Path(data), cells, BASE_RESOLUTION)
+    usual = Display(degrees=request.settings.viewing.degrees, cells=cells)
+    datasets, notes = read_all(Path(data), usual)
     observer = request.observer()()
-    if observer.profile.resolution != BASE_RESOLUTION:
-        datasets, notes = read_all(Path(data), cells, observer.profile.resolution)
+    profile = observer.profile
+    display = replace(usual, resolution=profile.resolution, detailed=profile.detailed)
+    if display != usual:
+        datasets, notes = read_all(Path(data), display)
     return observer, Setup.of(request.settings, observer), datasets, notes
 
 
@@ -50,29 +54,48 @@ def _recorded(setup: Setup) -> dict[str, Any]:
     return {name: value for name, value in setup.to_json().items() if name not in unused}
 
 
-def _agreement(data: Dataset, name: str, read: predict.Read, calibration: Calibration) -> Agreement:
-    if isinstance(data, Choices):
-        differences = predict.lightness_differences(data, read, calibration)
-        return report.of_choices(data.name, name, differences, data.second, data.clear)
-    matcher = predict.matcher(data, read)
+def _matched(matcher: predict.Matcher, name: str, calibration: AnyCalibration) -> Agreement:
     predicted = matcher.predict(calibration, predict.everything(matcher))
-    return report.of_shifts(data.name, name, predicted, matcher.measured)
+    return report.of_shifts(matcher.data.name, name, predicted, matcher.measured)
 
 
 def _held_out(
-    data: Matches, name: str, read: predict.Read, start: Calibration, fit: Sequence[str]
+    matcher: predict.Matcher, name: str, start: AnyCalibration, fit: Sequence[str]
 ) -> list[Agreement]:
-    matcher = predict.matcher(data, read)
-    predicted = predict.held_out(matcher, start, fit)
-    if predicted is None:
+    if (predicted := predict.held_out(matcher, start, fit)) is None:
         return []
-    return [report.of_shifts(data.name, f"{name}, {_HELD_OUT}", predicted, matcher.measured)]
+    name = f"{name}, {_HELD_OUT}"
+    return [report.of_shifts(matcher.data.name, name, predicted, matcher.measured)]
 
 
-def _baselines(observer: CalibratedObserver, data: Dataset) -> list[Agreement]:
-    names = [name for name in DEFAULTS.simple_observers if name != observer.name]
-    rules = {name: Request.of({"observer": name}, ["observer"]).observer()() for name in names}
-    return [_agreement(data, name, rule.read, rule.calibration) for name, rule in rules.items()]
+def _agreements(
+    data: Dataset,
+    observer: CalibratedObserver,
+    progress: Progress | None = None,
+    refit: bool = False,
+) -> list[Agreement]:
+    name, calibration = observer.name, observer.calibration
+    read = partial(observer.read, progress=progress)
+    if isinstance(data, Pairs):
+        seen = predict.in_pictures(read, data.stimuli).seen(calibration)
+        return report.of_pairs(data, name, seen)
+    matcher = predict.matcher(data, read)
+    rows = [_matched(matcher, name, calibration)]
+    # The calibration may have been fitted to these very matches, which would flatter it.
+    if refit and data.hues is not None:
+        rows += _held_out(matcher, name, calibration, predict.free_numbers(calibration))
+    return rows
+
+
+def _simple_observers(beside: CalibratedObserver) -> list[CalibratedObserver]:
+    names = [name for name in DEFAULTS.simple_observers if name != beside.name]
+    return [Request.of({"observer": name}, ["observer"]).observer()() for name in names]
+
+
+def _baselines(rules: Sequence[CalibratedObserver], data: Dataset) -> list[Agreement]:
+    """To see no shift is a baseline only where there is an error to measure."""
+    rows = [row for rule in rules for row in _agreements(data, rule)]
+    return [row for row in rows if row.observer != _BLIND or row.rms.value is not None]
 
 
 @command
@@ -88,12 +111,13 @@ def validate(
     """Score an observer, beside the simple ones, against the people in a file or a folder.
 
     Args:
-        data: Matches or choices, in a form that docs/agreement.md describes.
+        data: People's judgments, in a form that docs/agreement.md describes.
         plot: A chart to write, of predicted against measured.
         cells: The pixels a cell at which figures that come as grids are drawn.
         force: Let the chart replace a file that is not an unedited export of ours.
         progress: Called with the stimuli read and their number.
-        settings: Who looks, as for `search`.
+        settings: Who looks, as for `search`. `degrees` is the width of each picture or panel
+            whose file gives none.
 
     >>> _ = Path("matches.csv").write_text("test,surround,gray,match\\n#808080,black,gray,#909090")
     >>> validate("matches.csv", observer="surround").rows[0].directions
@@ -101,26 +125,25 @@ def validate(
     """
     if plot:
         plots.check_name(Path(plot), force)
-    observer, setup, datasets, notes = _open(data, cells or CELLS, settings)
-    name, read, calibration = (
-        observer.name,
-        partial(observer.read, progress=progress),
-        observer.calibration,
-    )
-    rows = []
+    observer, setup, datasets, notes = _open(data, cells, settings)
+    rows, rules = [], _simple_observers(observer)
     for dataset in datasets:
         try:
-            rows.append(_agreement(dataset, name, read, calibration))
+            found = _agreements(dataset, observer, progress, refit=observer.name != _BLIND)
         except IllusionError as error:
             # A distilled observer knows one geometry, and may still do the other sets.
             if len(datasets) == 1 or not observer.estimate:
                 raise
             notes.append(f"Passed over {dataset.name}: {error}")
             continue
-        # The calibration may have been fitted to these very matches, which would flatter it.
-        if isinstance(dataset, Matches) and dataset.hues is not None and name != "none":
-            rows += _held_out(dataset, name, read, calibration, predict.free_numbers(calibration))
-        rows += _baselines(observer, dataset)
+        if isinstance(dataset, Pairs):
+            found += report.of_peers(dataset)
+            if dataset.unsized and observer.profile.detailed:
+                notes.append(
+                    f"The pictures of {dataset.name} are taken to be {DEGREES:g} degrees wide; "
+                    "a column named degrees, or --degrees, says otherwise."
+                )
+        rows += sorted(found + _baselines(rules, dataset), key=lambda row: row.data)
     if not rows:
         raise IllusionError(notes[-1])
     outcome = Report(tuple(rows), _recorded(setup), tuple(notes))
@@ -157,24 +180,21 @@ def calibrate(
     for name in fit:
         if name not in predict.RANGES:
             raise unknown("number", name, predict.RANGES)
-    observer, setup, datasets, notes = _open(data, CELLS[:1], settings)
+    observer, setup, datasets, notes = _open(data, (), settings)
     if not (matches := [dataset for dataset in datasets if isinstance(dataset, Matches)]):
         raise IllusionError(
-            f"{data} has only choices, which do not say how large a shift is; give matches"
+            f"{data} has only choices or ratings, which give no shift's size; give matches"
         )
-    name, read, start = (
-        observer.name,
-        partial(observer.read, progress=progress),
-        observer.calibration,
-    )
+    name, start, rules = observer.name, observer.calibration, _simple_observers(observer)
     names = tuple(dict.fromkeys(fit)) or predict.free_numbers(start)
+    read = partial(observer.read, progress=progress)
     matchers = [predict.matcher(dataset, read) for dataset in matches]
     fitted = predict.fit([(m, predict.everything(m)) for m in matchers], start, names)
     rows = []
-    for dataset in matches:
-        rows.append(_agreement(dataset, f"{name}, before", read, start))
-        rows.append(_agreement(dataset, f"{name}, fitted", read, fitted))
-        rows += _held_out(dataset, name, read, start, names) + _baselines(observer, dataset)
+    for matcher in matchers:
+        rows.append(_matched(matcher, f"{name}, before", start))
+        rows.append(_matched(matcher, f"{name}, fitted", fitted))
+        rows += _held_out(matcher, name, start, names) + _baselines(rules, matcher.data)
     if any(2 * row.right < row.directed for row in rows if row.observer == f"{name}, fitted"):
         raise IllusionError(
             f"{name} gets most directions in {data} wrong, which no calibration mends"

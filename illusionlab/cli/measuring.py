@@ -77,16 +77,17 @@ def _print_report(report: "Report", as_json: bool) -> None:
     if as_json:
         print_json(report.to_json())
         return
+    above = [None, *(row.data for row in report.rows)]
     rows = [
         (
-            row.data,
+            "" if row.data == previous else row.data,
             row.observer,
             row.count,
             row.correlation,
-            f"{row.rms} {row.unit}",
+            "-" if row.rms.value is None else f"{row.rms} {row.unit}",
             row.directions,
         )
-        for row in report.rows
+        for row, previous in zip(report.rows, above, strict=False)
     ]
     print_table(["data", "observer", "n", "correlation", "RMS error", "directions right"], rows)
 
@@ -99,7 +100,7 @@ def _print_report(report: "Report", as_json: bool) -> None:
     "cells",
     type=int,
     multiple=True,
-    help=stating(", ".join(map(str, defaults.CELLS)), "Pixels a cell, for grids."),
+    help="Pixels a cell, for grids: a row for each.",
 )
 @options.viewing
 @options.as_json
@@ -118,7 +119,7 @@ def validate(as_json: bool, **arguments: Any) -> None:
     "--fit",
     multiple=True,
     type=options.choice("gain", "knee", "sideways", "fade"),
-    help="What to fit.",
+    help=stating("for a diffusion model, gain and knee", "What to fit."),
 )
 @options.viewing
 @options.as_json

@@ -22,14 +22,17 @@ _STRAY = 0.05
 """With a smaller share of clear pixels than this, transparency is not taken for the background."""
 
 
-def read_marked(image: Path, mask: Path) -> tuple[Bytes, Labels]:
-    """A picture and its targets. An SVG is drawn at the size of the other."""
+def read_marked(image: Path, mask: Path, grouped: bool = False) -> tuple[Bytes, Labels]:
+    """A picture and its targets. An SVG is drawn at the size of the other.
+
+    With `grouped`, a target of many regions is expected, and needs no warning.
+    """
     picture, marks = load(image), load(mask)
     shapes = [each.rgba.shape[:2] for each in (picture, marks) if isinstance(each, Decoded)]
     shapes += [each.shape(USUAL_SIDE) for each in (picture, marks) if isinstance(each, Drawing)]
     return (
         opaque(pixels_of(picture, shapes[0]), image),
-        _labels(pixels_of(marks, shapes[0]), mask),
+        _labels(pixels_of(marks, shapes[0]), mask, grouped),
     )
 
 
@@ -38,7 +41,7 @@ def read_labels(path: Path) -> Labels:
     return _labels(pixels_of(load(path)), path)
 
 
-def _labels(picture: Decoded, path: Path) -> Labels:
+def _labels(picture: Decoded, path: Path, grouped: bool = False) -> Labels:
     mask = Indexed.of(picture)
     if _is_ours(picture, mask):
         return mask.index + np.int32(mask.colors[0, 0] > 0)
@@ -59,7 +62,7 @@ def _labels(picture: Decoded, path: Path) -> Labels:
             f"{path} marks {count:,} targets, past the limit of {MAX_TARGETS:,}; to make one "
             "target of many regions, paint each target in a flat color of its own"
         )
-    if not one_color and _scattered(labels):
+    if not (one_color or grouped) and _scattered(labels):
         _log.warning(
             "%s has several colors, so regions of the same color count as one target; to score "
             "each region, paint them all in one color",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,43 +11,64 @@ from scipy.optimize import least_squares
 
 from illusionlab.color import Bytes, Floats, from_lab, to_bytes, to_lab
 from illusionlab.errors import IllusionError
-from illusionlab.experiments.people.datasets import Choices, Matches
-from illusionlab.observers.calibration import Calibration
+from illusionlab.experiments.people.datasets import Matches
+from illusionlab.observers.eye import Eye
+from illusionlab.observers.pools import pools_of
 from illusionlab.observers.protocol import Reading
-from illusionlab.stimuli.stimulus import Stimulus, square_panel
+from illusionlab.observers.seeing import AnyCalibration, Surroundings
+from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.picture import Picture
+from illusionlab.stimuli.stimulus import Stimulus
 
 Read = Callable[[Sequence[Stimulus]], Sequence[Reading]]
 Rows = NDArray[np.intp]
 MAX_FOLDS = 8
 RANGES = {"gain": (0.01, 100), "knee": (0.5, 500), "sideways": (0, 1), "fade": (1, 1000)}
 _GRID = np.arange(0, 360, 0.5)
-_ROUNDS, _DAMPING = 6, 0.6
+_ROUNDS, _FIRST_STEP, _STEPS = 6, 0.6, (0.2, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class _Raw:
-    """Lab colors, ready for any calibration."""
+class Targets:
+    """Read once, and ready for any calibration."""
 
-    shown: Floats
-    inducing: Floats
+    around: Surroundings
     raw: Floats
 
-    def seen(self, calibration: Calibration) -> Floats:
-        return calibration.see(self.shown, self.inducing, self.raw)
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.raw).all():
+            raise IllusionError("some of the observer's readings are not numbers")
+
+    def seen(self, calibration: AnyCalibration) -> Floats:
+        return self.around.seen(calibration, self.raw)
 
 
-def _raw(
+def in_pictures(read: Read, stimuli: Sequence[Stimulus]) -> Targets:
+    """(pictures, targets, 3), as `score` would see them."""
+    pictures, none = [Picture(stimulus) for stimulus in stimuli], Palettes({})
+    around = Surroundings(
+        np.concatenate([picture.shown(none) for picture in pictures]),
+        np.concatenate([picture.inducing(none) for picture in pictures]),
+        lambda: np.array([pools_of(stimulus) for stimulus in stimuli]),
+    )
+    return Targets(around, np.array([reading.rgb for reading in read(stimuli)]))
+
+
+def _one_of_each(
     read: Read, stimuli: Sequence[Stimulus], targets: Sequence[int], shown: Bytes, grounds: Bytes
-) -> _Raw:
-    rgb = np.array([reading.rgb[t] for reading, t in zip(read(stimuli), targets, strict=True)])
-    if not np.isfinite(rgb).all():
-        raise IllusionError("some of the observer's readings are not numbers")
-    return _Raw(to_lab(shown / 255), to_lab(grounds / 255), to_lab(rgb))
+) -> Targets:
+    def find_pools() -> Floats:
+        return np.array([pools_of(s)[t] for s, t in zip(stimuli, targets, strict=True)])
+
+    raw = np.array([reading.rgb[t] for reading, t in zip(read(stimuli), targets, strict=True)])
+    return Targets(Surroundings(shown, grounds, find_pools), raw)
 
 
-def _squares(read: Read, patches: Bytes, grounds: Bytes) -> _Raw:
-    stimuli = [Stimulus(square_panel(), pair) for pair in np.stack([grounds, patches], axis=1)]
-    return _raw(read, stimuli, [0] * len(stimuli), patches, grounds)
+def patches_on(read: Read, panels: Sequence[Stimulus], patches: Bytes, grounds: Bytes) -> Targets:
+    """(panels, 3), with each panel's ground and patch painted anew."""
+    pairs = np.stack([grounds, patches], axis=1)
+    stimuli = [replace(panel, colors=pair) for panel, pair in zip(panels, pairs, strict=True)]
+    return _one_of_each(read, stimuli, [0] * len(stimuli), patches, grounds)
 
 
 class HueMatcher:
@@ -55,23 +77,28 @@ class HueMatcher:
     def __init__(self, data: Matches, read: Read) -> None:
         assert data.hues is not None
         self.data, self._hues, self.measured = data, data.hues, data.measured
-        self._tests = _raw(read, data.stimuli, data.target, data.test, data.surround)
         angles, first, inverse = np.unique(data.hues, return_index=True, return_inverse=True)
-        if (np.abs(data.test[first][inverse].astype(int) - data.test) > 2).any() or np.ptp(
-            data.gray, axis=0
-        ).any():
+        tests, grays = data.test[first], data.gray[first]
+        if (np.abs(tests[inverse].astype(int) - data.test) > 2).any() or np.ptp(data.gray, 0).any():
             raise IllusionError(
                 f"{data.name}: hue matches need one gray, and one test color for each hue; "
                 "put each hue circle in its own file"
             )
-        self._circle = _squares(read, data.test[first], data.gray[first])
+        self._tests = _one_of_each(read, data.stimuli, data.target, data.test, data.surround)
+        widths = [panel.degrees for panel in data.comparisons]
+        _, examples, self._sizes = np.unique(widths, return_index=True, return_inverse=True)
+        self._circles = [
+            patches_on(read, [data.comparisons[row]] * len(first), tests, grays) for row in examples
+        ]
         knots = np.eye(len(angles))[[*range(len(angles)), 0]]
         self._spline = CubicSpline([*angles, angles[0] + 360], knots, bc_type="periodic")(_GRID)
 
-    def predict(self, calibration: Calibration, rows: Rows) -> Floats:
+    def predict(self, calibration: AnyCalibration, rows: Rows) -> Floats:
         """Shifts in degrees."""
-        circle = self._spline @ self._circle.seen(calibration)
-        distances = (circle**2).sum(axis=1) - 2 * self._tests.seen(calibration)[rows] @ circle.T
+        tests, distances = self._tests.seen(calibration)[rows], np.empty((len(rows), len(_GRID)))
+        for size, targets in enumerate(self._circles):
+            circle, these = self._spline @ targets.seen(calibration), self._sizes[rows] == size
+            distances[these] = (circle**2).sum(axis=1) - 2 * tests[these] @ circle.T
         nearest = distances.argmin(axis=1)
         before, at, after = (
             distances[np.arange(len(rows)), (nearest + n) % len(_GRID)] for n in (-1, 0, 1)
@@ -80,7 +107,7 @@ class HueMatcher:
         hues = _GRID[nearest] + 0.25 * (before - after) / np.maximum(before - 2 * at + after, 1e-12)
         return np.asarray((hues - self._hues[rows] + 180) % 360 - 180)
 
-    def errors(self, calibration: Calibration, rows: Rows) -> Floats:
+    def errors(self, calibration: AnyCalibration, rows: Rows) -> Floats:
         return self.predict(calibration, rows) - self.measured[rows]
 
 
@@ -89,27 +116,42 @@ class ColorMatcher:
 
     def __init__(self, data: Matches, read: Read) -> None:
         self.data, self._read = data, read
-        self._tests = _raw(read, data.stimuli, data.target, data.test, data.surround)
-        self.measured = to_lab(data.measured) - self._tests.shown
-        self._answers: _Raw | None = None
+        self._tests = _one_of_each(read, data.stimuli, data.target, data.test, data.surround)
+        self._drawn = to_lab(data.test / 255)
+        self.measured = to_lab(data.measured) - self._drawn
 
-    def predict(self, calibration: Calibration, rows: Rows) -> Floats:
+    def _on_gray(self, patches: Bytes, rows: Rows) -> Targets:
+        panels = [self.data.comparisons[row] for row in rows]
+        return patches_on(self._read, panels, patches, self.data.gray[rows])
+
+    def predict(self, calibration: AnyCalibration, rows: Rows) -> Floats:
         """Shifts in Lab."""
-        wanted, start = self._tests.seen(calibration)[rows], self._tests.shown[rows]
-        setting = start
+        wanted, setting = self._tests.seen(calibration)[rows], self._drawn[rows]
+        step, last = np.full(setting.shape, _FIRST_STEP), None
         for _ in range(_ROUNDS):
-            tried = _squares(self._read, to_bytes(from_lab(setting)), self.data.gray[rows])
-            setting = tried.shown + _DAMPING * (wanted - tried.seen(calibration))
-        return np.asarray(setting - start)
+            patches = to_bytes(from_lab(setting))
+            tried, seen = to_lab(patches / 255), self._on_gray(patches, rows).seen(calibration)
+            if last:
+                step = _secant(tried - last[0], seen - last[1], step)
+            setting, last = tried + step * (wanted - seen), (tried, seen)
+        return np.asarray(setting - self._drawn[rows])
 
-    def errors(self, calibration: Calibration, rows: Rows) -> Floats:
+    @cached_property
+    def _answers(self) -> Targets:
+        return self._on_gray(to_bytes(self.data.measured), everything(self))
+
+    def errors(self, calibration: AnyCalibration, rows: Rows) -> Floats:
         """How unlike the observer finds what the person found alike, which needs no new reading."""
-        self._answers = self._answers or _squares(
-            self._read, to_bytes(self.data.measured), self.data.gray
-        )
-        return np.asarray(
-            (self._tests.seen(calibration) - self._answers.seen(calibration))[rows].ravel()
-        )
+        unlike = self._tests.seen(calibration) - self._answers.seen(calibration)
+        return np.asarray(unlike[rows].ravel())
+
+
+def _secant(moved: Floats, changed: Floats, step: Floats) -> Floats:
+    """The next steps in L* and in a*b*. Near its gray a patch is seen to change several times as
+    fast as it does, and a fixed step would swing around the answer."""
+    together = np.array([[1, 0, 0], [0, 1, 1], [0, 1, 1]])
+    length, effect = moved**2 @ together, (moved * changed) @ together
+    return np.where(effect > 0, np.clip(length / np.maximum(effect, 1e-12), *_STEPS), step)
 
 
 Matcher = HueMatcher | ColorMatcher
@@ -123,15 +165,17 @@ def everything(matcher: Matcher) -> Rows:
     return np.arange(len(matcher.measured))
 
 
-def free_numbers(calibration: Calibration) -> tuple[str, ...]:
-    """With a knee the gain hardly matters, and matches at one lightness say nothing of the fade."""
+def free_numbers(calibration: AnyCalibration) -> tuple[str, ...]:
+    if isinstance(calibration, Eye):
+        return "gain", "knee"
+    # With a knee this gain hardly matters, and matches at one lightness say nothing of the fade.
     return ("knee", "sideways") if calibration.knee else ("gain",)
 
 
 def fit(
-    lessons: Sequence[tuple[Matcher, Rows]], start: Calibration, names: Sequence[str]
-) -> Calibration:
-    def trial(values: Floats) -> Calibration:
+    lessons: Sequence[tuple[Matcher, Rows]], start: AnyCalibration, names: Sequence[str]
+) -> AnyCalibration:
+    def trial(values: Floats) -> AnyCalibration:
         return replace(start, **dict(zip(names, values.tolist(), strict=True)))
 
     def errors(values: Floats) -> Floats:
@@ -151,7 +195,7 @@ def fit(
     return trial(found.x.round(4))
 
 
-def held_out(matcher: Matcher, start: Calibration, names: Sequence[str]) -> Floats | None:
+def held_out(matcher: Matcher, start: AnyCalibration, names: Sequence[str]) -> Floats | None:
     """Each surround's rows, predicted by a fit to the others. None if there is only one."""
     folds = np.unique(matcher.data.surround, axis=0, return_inverse=True)[1].ravel() % MAX_FOLDS
     if not folds.any():
@@ -161,14 +205,3 @@ def held_out(matcher: Matcher, start: Calibration, names: Sequence[str]) -> Floa
         fitted = fit([(matcher, np.flatnonzero(folds != fold))], start, names)
         predicted[folds == fold] = matcher.predict(fitted, np.flatnonzero(folds == fold))
     return predicted
-
-
-def lightness_differences(data: Choices, read: Read, calibration: Calibration) -> Floats:
-    """By how much the second target is seen lighter than the first, in L*."""
-    seen = [
-        calibration.see(*stimulus.measure(), to_lab(reading.rgb))
-        for stimulus, reading in zip(data.stimuli, read(data.stimuli), strict=True)
-    ]
-    if not np.isfinite(seen).all():
-        raise IllusionError("some of the observer's readings are not numbers")
-    return np.array([lab[1, 0] - lab[0, 0] for lab in seen])

@@ -6,13 +6,15 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
-from scipy.stats import DegenerateDataWarning, bootstrap
+from scipy.stats import DegenerateDataWarning, bootstrap, rankdata
 
 from illusionlab.color import Bools, Floats
+from illusionlab.experiments.people.datasets import Bars, Choices, Pairs, Ratings
 from illusionlab.exports import plots
 from illusionlab.files import FORMAT
 
@@ -21,6 +23,13 @@ _FEWEST = 5
 """With fewer rows, a bootstrap interval means nothing."""
 _NO_SHIFT = 0.02
 """A predicted shift this small is rounding, and has no direction."""
+_AXES = {
+    "share": ("share who chose target 2", "target 2 lighter by"),
+    "rating": ("rating", "target 2 lighter by"),
+    "strength": ("strength", "effect as rated"),
+}
+"""What is measured and what is predicted, where the two are not in one unit."""
+_ACROSS = 3
 
 
 @dataclass(frozen=True)
@@ -57,39 +66,54 @@ class Agreement:
     @property
     def directions(self) -> str:
         share = self.share_right
-        interval = f" [{share.low:.0%}, {share.high:.0%}]" if share.low is not None else ""
+        varies = share.low is not None and share.low != share.high
+        interval = f" [{share.low:.0%}, {share.high:.0%}]" if varies else ""
         return f"{self.right}/{self.directed}{interval}"
 
 
 def of_shifts(data: str, observer: str, predicted: Floats, measured: Floats) -> Agreement:
     """Hue shifts (rows,) in degrees, or color shifts (rows, 3) in Lab."""
-    unit = "degrees" if measured.ndim == 1 else "Lab"
-    guess, truth = (array.reshape(len(array), -1) for array in (predicted, measured))
-    right = ((guess * truth).sum(axis=1) > 0) & (np.abs(guess).max(axis=1) > _NO_SHIFT)
-    directed = np.asarray(truth.any(axis=1))
-    return _agreement(data, observer, unit, guess, truth, guess - truth, right, directed)
+    unit, guess = "degrees" if measured.ndim == 1 else "Lab", _without_rounding(predicted)
+    right = (guess * measured).reshape(len(guess), -1).sum(axis=1) > 0
+    directed = np.asarray(measured.reshape(len(guess), -1).any(axis=1))
+    return _agreement(data, observer, unit, guess, measured, guess - measured, right, directed)
 
 
-def of_choices(
-    data: str, observer: str, differences: Floats, second: Floats, clear: Bools
-) -> Agreement:
-    """The RMS error is in the share of choices, through a logistic curve with a fitted slope."""
-    differences = np.where(np.abs(differences) > _NO_SHIFT, differences, 0)
-    best = minimize_scalar(
-        lambda log: ((expit(differences * np.exp(log)) - second) ** 2).sum(), bounds=(-6, 3)
-    )
-    errors = expit(differences * np.exp(best.x)) - second
-    right = differences * (second - 0.5) > 0
-    return _agreement(
-        data,
-        observer,
-        "share",
-        differences[:, None],
-        second[:, None],
-        errors[:, None],
-        right,
-        clear,
-    )
+def of_pairs(data: Pairs, observer: str, seen: Floats) -> list[Agreement]:
+    """From the targets as seen, in Lab. Ratings that come with strengths give two rows."""
+    return _of_answers(data, observer, _without_rounding(data.answers(seen)))
+
+
+def of_peers(data: Pairs) -> list[Agreement]:
+    return [row for peer, said in data.peers.items() for row in _of_answers(data, peer, said)]
+
+
+def _without_rounding(shifts: Floats) -> Floats:
+    return np.where(np.abs(shifts) > _NO_SHIFT, shifts, 0)
+
+
+def _of_answers(data: Pairs, observer: str, answers: Floats) -> list[Agreement]:
+    known = np.isfinite(answers)
+    guess, truth, clear = answers[known], data.measured[known], data.clear[known]
+    if isinstance(data, Choices):
+        # The RMS error is in the share of choices, through a logistic curve with a fitted slope.
+        best = minimize_scalar(
+            lambda log: ((expit(guess * np.exp(log)) - truth) ** 2).sum(), bounds=(-6, 3)
+        )
+        errors, right = expit(guess * np.exp(best.x)) - truth, guess * (truth - 0.5) > 0
+        return [_agreement(data.name, observer, "share", guess, truth, errors, right, clear)]
+    right = guess * truth > 0
+    if not isinstance(data, Ratings):
+        # The rings' settings hold a direction, and no size to trust.
+        unit, misses = ("L*", guess - truth) if isinstance(data, Bars) else ("b*", None)
+        return [_agreement(data.name, observer, unit, guess, truth, misses, right, clear)]
+    name = f"{data.name}, ranks"
+    rows = [_agreement(name, observer, "rating", guess, truth, None, right, clear)]
+    if (sized := np.isfinite(data.strengths[known])).any():
+        effects, sizes = (guess * np.sign(truth))[sized], data.strengths[known][sized]
+        name, right, clear = f"{data.name}, strengths", right[sized], clear[sized]
+        rows.append(_agreement(name, observer, "strength", effects, sizes, None, right, clear))
+    return rows
 
 
 def _agreement(
@@ -98,23 +122,24 @@ def _agreement(
     unit: str,
     guess: Floats,
     truth: Floats,
-    errors: Floats,
+    errors: Floats | None,
     right: Bools,
     directed: Bools,
 ) -> Agreement:
     count = len(truth)
 
     def figures(rows: NDArray[np.int_]) -> tuple[float, float, float]:
-        flat = count < 3 or np.ptp(guess[rows]) <= 2 * _NO_SHIFT or not np.ptp(truth[rows])
-        correlation = (
-            np.nan if flat else np.corrcoef(guess[rows].ravel(), truth[rows].ravel())[0, 1]
-        )
+        both = np.array([guess[rows].ravel(), truth[rows].ravel()])
+        # Ratings measure confidence, and not size.
+        both = rankdata(both, axis=1) if unit == "rating" else both
+        flat = count < 3 or not np.ptp(both, axis=1).all()
+        rms = np.nan if errors is None else np.sqrt((errors[rows] ** 2).sum() / count)
         share = right[rows][directed[rows]].mean() if directed[rows].any() else np.nan
-        return correlation, np.sqrt((errors[rows] ** 2).sum(axis=1).mean()), share
+        return np.nan if flat else np.corrcoef(both)[0, 1], rms, share
 
     correlation, rms, share = _estimates(figures, count)
     hits, cases = int((right & directed).sum()), int(directed.sum())
-    said, seen = ((a[:, 0] if a.shape[1] == 1 else a).tolist() for a in (guess, truth))
+    said, seen = guess.tolist(), truth.tolist()
     return Agreement(data, observer, count, unit, correlation, rms, share, hits, cases, said, seen)
 
 
@@ -161,34 +186,34 @@ class Report:
         }
 
     def figure(self) -> Figure:
-        """Predicted against measured: a row of charts per set, and a column per observer."""
-        sets = list(dict.fromkeys(row.data for row in self.rows))
-        observers = list(dict.fromkeys(row.observer for row in self.rows))
-        figure = Figure((2.5 * len(observers), 2.6 * len(sets)), layout="constrained")
-        grid = figure.subplots(len(sets), len(observers), sharex="row", sharey="row", squeeze=False)
-        for axes in grid.flat:
-            axes.set_visible(False)
-        for row in self.rows:
-            axes = grid[sets.index(row.data), observers.index(row.observer)]
-            axes.set_visible(True)
-            axes.scatter(row.measured, row.predicted, s=9, color="#1f4e79")
-            choices = row.unit == "share"
-            if choices:
-                axes.axhline(0, color="0.7", linewidth=0.8)
-                axes.axvline(0.5, color="0.7", linewidth=0.8)
-            else:
-                axes.axline((0, 0), slope=1, color="0.7", linewidth=0.8)
-            axes.set_title(
-                plots.plain(f"{row.observer}\n{row.right}/{row.directed} right"), fontsize=9
-            )
-            axes.set_xlabel(
-                "share who chose target 2" if choices else f"measured ({row.unit})", fontsize=8
-            )
-            if row.observer == observers[0]:
-                unit = "L*" if choices else row.unit
-                axes.set_ylabel(plots.plain(f"{row.data}\npredicted ({unit})"), fontsize=8)
-            axes.tick_params(labelsize=8)
+        """Predicted against measured: a line of charts per set, or one observer's side by side."""
+        sets = dict.fromkeys(row.data for row in self.rows)
+        lines = [[row for row in self.rows if row.data == name] for name in sets]
+        if len(lines) == len(self.rows):
+            lines = [[*self.rows[n : n + _ACROSS]] for n in range(0, len(self.rows), _ACROSS)]
+        across = max(map(len, lines))
+        figure = Figure((2.7 * across, 2.6 * len(lines)), layout="constrained")
+        grid = figure.add_gridspec(len(lines), across)
+        for down, line in enumerate(lines):
+            for along, row in enumerate(line):
+                _chart(figure.add_subplot(grid[down, along]), row)
         return figure
 
     def _repr_png_(self) -> bytes:
         return plots.encode(self.figure())
+
+
+def _chart(axes: Axes, row: Agreement) -> None:
+    axes.scatter(row.measured, row.predicted, s=9, color="#1f4e79")
+    guide: dict[str, Any] = {"color": "0.7", "linewidth": 0.8, "zorder": 0}
+    if row.unit in _AXES:
+        axes.axhline(0, **guide)
+        axes.axvline(0.5 if row.unit == "share" else 0, **guide)
+    else:
+        axes.axline((0, 0), slope=1, **guide)
+    measured, predicted = _AXES.get(row.unit, (row.unit, row.unit))
+    title = f"{row.data}\n{row.observer}: {row.right}/{row.directed} right"
+    axes.set_title(plots.plain(title), fontsize=8)
+    axes.set_xlabel(f"people: {measured}", fontsize=8)
+    axes.set_ylabel(f"predicted: {predicted}", fontsize=8)
+    axes.tick_params(labelsize=8)
