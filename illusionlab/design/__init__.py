@@ -1,0 +1,1 @@
+"""Audits of designs, and corrections of their colors."""
