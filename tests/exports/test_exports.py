@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -232,3 +233,16 @@ def test_explain_maps_drift_over_a_grounds_hue_and_lightness(cli):
     printed = cli("explain", PLATE, "patch=tan", "left=navy", "--observer", "instant")
     assert printed.stdout.startswith("Most drift") and "with right=#" in printed.stdout
     assert Image.open("drift-map.png").width > 800
+
+
+def test_a_worksheet_says_how_far_to_hold_each_plate():
+    illusionlab.gallery([PLATE, "munker-white"], "a.pdf")
+    text = pypdfium2.PdfDocument("a.pdf")[0].get_textpage().get_text_bounded()
+    assert re.findall(r"Look from (.*? c?m)", text) == ["40 cm", "65 cm"]
+
+
+def test_assimilating_targets_are_described_against_each_other():
+    colors = {"bar": "gray", "first": "navy", "second": "gold"}
+    said = words.looks(illusionlab.score("munker-white", colors, observer="instant"))
+    assert re.fullmatch("lighter.* yellower.* than right", said["left"])
+    assert re.fullmatch("darker.* bluer.* than left", said["right"])

@@ -133,3 +133,17 @@ def test_a_study_saves_a_table_that_validate_reads(visit, plate):
         result.best.targets["left"].shown
     }
     assert illusionlab.validate("matches.csv", observer="surround").rows[0].count == 16
+
+
+@pytest.mark.parametrize(
+    ("degrees", "centimeters", "advice"), [(16, 16.9, "60 cm"), (4, 10, "1.4 m")]
+)
+def test_a_plate_is_shown_at_the_size_that_it_was_scored_for(visit, degrees, centimeters, advice):
+    illusionlab.search(PLATE, observer="instant", degrees=degrees, budget=2, out="run")
+    desk = {"viewport": {"width": 1440, "height": 900}}
+    page, study = visit("run/index.html", **desk), visit(illusionlab.study("run"), **desk)
+    assert advice in page.inner_text(".size")
+    assert advice in study.inner_text("#start")
+    study.click("text=Begin")
+    for plate in page.locator(".proof").first, study.locator(".stimulus"):
+        assert plate.bounding_box()["width"] * 2.54 / 96 == pytest.approx(centimeters, rel=0.03)

@@ -111,7 +111,7 @@ def test_on_the_cpu_it_does_not_wait_for_diffusers(root):
 
 
 def test_instant_imitates_the_default_and_starts_its_search():
-    assert Distilled.load(DEFAULTS.stand_in).calibration == CALIBRATION
+    assert Distilled.load(DEFAULTS.stand_ins[-1]).calibration == CALIBRATION
     result = illusionlab.search(PLATE, budget=2, reading="panels")
     assert result.settings["started"]
     assert result.settings["revision"].startswith("267b167")

@@ -3,11 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tiny_models
 
 import illusionlab
 from illusionlab import IllusionError
 from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.kit import Eye
 from illusionlab.observers.diffusion.training import width_for
+from illusionlab.observers.distilled import Distilled
 from illusionlab.observers.panel_networks import features
 
 PLATE = "simultaneous-contrast"
@@ -69,12 +72,13 @@ def test_even_a_large_plates_networks_fit_in_a_megabyte(networks, paints):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--with", "patch_size=0.5"], "made for the geometry"),
+        (["--with", "patch_size=0.5", "--gain", 0.25], "made for the geometry"),
         (["--depth", 200], "depth 300, not 200"),
-        (["--steps", 5], "steps 15, not 5"),
+        (["--steps", 5], "steps 2, not 5"),
         (["--readout", "x0"], "readout 'latent', not 'x0'"),
         (["--model", "sd15"], "model 'google/ddpm-cifar10-32', not"),
         (["--metric", "latent-l2"], "needs the latents"),
+        (["--reading", "panels", "--degrees", 5], "no use for --degrees"),
     ],
 )
 def test_instant_is_refused_for_what_it_was_not_made_for(cli, options, message):
@@ -94,7 +98,9 @@ def test_instant_results_are_marked_as_estimates(cli):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"text", DEFAULTS.stand_in.read_bytes()[:999]], ids=["empty", "text", "cut"]
+    "content",
+    [b"", b"text", DEFAULTS.stand_ins[-1].read_bytes()[:999]],
+    ids=["empty", "text", "cut"],
 )
 def test_a_damaged_file(content):
     Path("bad.npz").write_bytes(content)
@@ -110,7 +116,7 @@ def test_a_hidden_paint_makes_another_geometry(write):
     )
     head = "size: [8, 8]\ncolors: {p: free, a: free, b: free}\ngoal: {differ: [a, b]}\npanels:\n"
     with pytest.raises(IllusionError, match="made for the geometry"):
-        illusionlab.search(write("plate.yaml", head + panels), observer="instant")
+        illusionlab.search(write("plate.yaml", head + panels), observer="instant", gain=1)
 
 
 def test_any_damaged_byte_is_refused_or_harmless(shadow):
@@ -123,3 +129,36 @@ def test_any_damaged_byte_is_refused_or_harmless(shadow):
         except IllusionError:
             refused += 1
     assert refused > 15
+
+
+def test_instant_is_small_and_has_the_defaults_calibration():
+    shipped = Distilled.load(DEFAULTS.stand_ins[0])
+    assert DEFAULTS.stand_ins[0].stat().st_size < 2_000_000
+    assert shipped.calibration == Eye()
+    assert shipped.error.luma > 0.95
+
+
+def test_a_models_imitation_reads_any_plate_and_its_making_resumes():
+    tiny_models.build("ddpm").save_pretrained("tiny")
+    who, calls = {"model": "tiny", "readout": "latent", "samples": 24}, []
+
+    def stop(done, total):
+        calls.append(total)
+        if total != 24:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        illusionlab.distill(out="own.npz", progress=stop, **who)
+    (lessons,) = Path("own.lessons").glob("lessons-*")
+    written = lessons.stat().st_mtime_ns
+    made = illusionlab.distill(
+        out="own.npz", progress=lambda *_: calls.append(lessons.stat().st_mtime_ns), **who
+    )
+    assert calls[-1] == written
+    assert not Path("own.lessons").exists()
+    assert made.identity.model.model == "tiny"
+    assert illusionlab.search("snake", observer="own.npz", budget=1).best.estimate
+    started = illusionlab.search(
+        "bezold", model="tiny", readout="latent", start="own.npz", budget=1
+    )
+    assert started.settings["started"]

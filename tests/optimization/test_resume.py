@@ -165,7 +165,7 @@ def test_a_resume_says_if_its_optimizer_has_changed(monkeypatch):
 def test_a_distilled_file_brings_its_settings_and_is_found_from_another_folder(
     monkeypatch, tmp_path
 ):
-    shipped = Distilled.load(DEFAULTS.stand_in)
+    shipped = Distilled.load(DEFAULTS.stand_ins[-1])
     identity = replace(shipped.identity, model=replace(shipped.identity.model, steps=50))
     replace(shipped, identity=identity).save(Path("fine.npz"))
     with pytest.raises(IllusionError, match="steps 50, not 15"):

@@ -230,3 +230,28 @@ def test_a_runs_page_says_what_was_asked_and_its_command_repeats_it(cli, options
     assert "about 1 can just be noticed" in page
     assert ("less drift" in page) == ("patch at #c8553d fixed" in page) == ("minimize" in options)
     assert not re.search(r"None|True|False|[{\[]&#39;", page)
+
+
+def test_with_no_budget_a_started_search_stops_once_it_converges_and_resumes_alike(cli):
+    def stop(trials, planned):
+        if len(trials) == 5:
+            raise KeyboardInterrupt
+
+    settings = {"observer": "instant", "batch": 1}
+    whole = illusionlab.search("checker-shadow", **settings)
+    with pytest.raises(illusionlab.Interrupted):
+        illusionlab.search("checker-shadow", out="run", progress=stop, **settings)
+    assert illusionlab.search(resume="run") == illusionlab.search(resume="run") == whole
+    longer = illusionlab.search(resume="run", budget=32)
+    assert len(whole.trials) < len(longer.trials) == 32
+    assert whole.best.value > 0.97 * longer.best.value
+    assert len(illusionlab.search("checker-shadow", start="none", **settings).trials) == 32
+
+
+@pytest.mark.parametrize(
+    "plate", ["bezold", "confetti", "dungeon", "monnier-shevell", "munker-white"]
+)
+def test_assimilation_is_found(plate):
+    result = illusionlab.search(plate, observer="instant", budget=8)
+    assert result.found
+    assert result.best.drift > 5
