@@ -2,9 +2,11 @@
 
 import re
 import struct
+from collections.abc import Iterator
 
 from illusionlab.color import from_hex
 from illusionlab.exports.card import Card
+from illusionlab.stimuli.slots import Choice
 
 
 def _identifier(name: str) -> str:
@@ -15,8 +17,19 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def _tokens(card: Card) -> Iterator[tuple[str, str]]:
+    """The colors that came from a swatch file, under the names that it gave them."""
+    for name, slot in card.plate.slots.items():
+        color = card.colors[name]
+        if isinstance(slot, Choice) and (token := (slot.names or {}).get(color)):
+            # `$blues.dark` and `Deep Sea` as a stylesheet would have them.
+            yield re.sub(r"[\s./]+", "-", token.removeprefix("--").lstrip("$@")), color
+
+
 def css(card: Card) -> str:
-    lines = [f"  --{_identifier(name)}: {color};\n" for name, color in card.colors.items()]
+    colors = {name.removeprefix("--"): color for name, color in card.colors.items()}
+    colors |= {token: color for token, color in _tokens(card) if token not in colors}
+    lines = [f"  --{_identifier(name)}: {color};\n" for name, color in colors.items()]
     return f"/* Written by illusionlab. */\n:root {{\n{''.join(lines)}}}\n"
 
 

@@ -1,7 +1,7 @@
 """The kinds of color slot: searched, fixed, or derived from other slots."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -54,6 +54,8 @@ class Choice:
     """One color from a list."""
 
     colors: tuple[str, ...]
+    names: Mapping[str, str] | None = field(default=None, compare=False, repr=False)
+    """What the user's swatch file calls each `#rrggbb`."""
 
     def __post_init__(self) -> None:
         if not self.colors:
