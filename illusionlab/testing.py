@@ -39,8 +39,8 @@ def check_plate(plate: PlateLike, **options: Any) -> None:
     _require(snapshot.alike(copy, loaded), "it changes when saved and loaded")
     card = unsearched(loaded).cards[0]
     _require(
-        card.same or loaded.goal.aim == "match",
-        "its targets differ as drawn, but its goal is no match",
+        card.same or any(goal.aim != "differ" for goal in loaded.goals),
+        "its targets differ as drawn, but its goal is that they seem to",
     )
     for artwork in card.artwork("plate"), card.artwork("revealed"), *card.showpiece():
         pixels, mask = draw(artwork, height=288, targets=loaded.targets)

@@ -41,9 +41,9 @@ class Composite(Optimizer):
 
     def __init__(self, problem: Problem, initial: int = 6, niches: int = 5) -> None:
         whole = problem.space.plate
-        if len(whole.goal.targets) > MAX_TARGETS:
+        if len(whole.judged) > MAX_TARGETS:
             raise IllusionError(
-                f"the goal names {len(whole.goal.targets)} targets, past composite's limit of "
+                f"the goal names {len(whole.judged)} targets, past composite's limit of "
                 f"{MAX_TARGETS}; name fewer, or use another optimizer, such as cma-es"
             )
         self._problem, self._plate = problem, problem.space.focus

@@ -68,15 +68,16 @@ def load_plate(
         if name in (fix or {}):
             raise IllusionError(f"{name!r} is both fixed and chosen from a list")
         if isinstance(colors, str | OsPathLike):
-            from illusionlab.inputs.swatches import read_swatches
+            from illusionlab.inputs.swatches import read_choice
 
-            colors = read_swatches(Path(colors))
-        slots[name] = Choice(tuple(colors))
-    goal = plate.goal if tolerance is None else replace(plate.goal, tolerance=tolerance)
+            slots[name] = read_choice(Path(colors))
+        else:
+            slots[name] = Choice(tuple(colors))
+    goal, *more = (g if tolerance is None else replace(g, tolerance=tolerance) for g in plate.goals)
     return (
         plate
-        if (slots, goal) == (plate.slots, plate.goal)
-        else replace(plate, slots=slots, goal=goal)
+        if (slots, goal, *more) == (plate.slots, *plate.goals)
+        else replace(plate, slots=slots, goal=goal, more_goals=tuple(more))
     )
 
 

@@ -1,6 +1,6 @@
 """From a call's keywords to checked settings, and from names to the objects that they mean."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -17,7 +17,7 @@ from illusionlab.optimization.plan import SearchPlan
 from illusionlab.optimization.records import Origin, Setup, refuse_changes
 from illusionlab.optimization.settings import Settings
 from illusionlab.optimization.space.limits import default_bounds
-from illusionlab.scoring.objective import Brief, Objective
+from illusionlab.scoring.objective import Brief, Objective, Together
 from illusionlab.stimuli.angles import DISTANCE, degrees_of
 from illusionlab.stimuli.plate import Plate
 
@@ -103,14 +103,20 @@ class Request:
         }
         return partial(_open, entry, self.settings, demands, self.resumed)
 
-    def objective_name(self, plate: Plate) -> str:
-        return self.settings.criteria.objective or DEFAULTS.objectives[plate.goal.aim]
+    def objective_name(self, plate: Plate) -> str | None:
+        """None if the plate's goals call for different ones."""
+        names = {DEFAULTS.objectives[goal.aim] for goal in plate.goals}
+        return self.settings.criteria.objective or (names.pop() if len(names) == 1 else None)
 
     def objective(self, plate: Plate) -> Callable[[], Objective]:
-        criteria = self.settings.criteria
-        brief = Brief(plate.goal, criteria.metric, None if criteria.either_way else plate.direction)
-        entry = self.entry("objective", self.objective_name(plate), criteria.objective_options)
-        return partial(entry.objective, brief)
+        criteria, makers = self.settings.criteria, []
+        for goal in plate.goals:
+            brief = Brief(goal, criteria.metric, None if criteria.either_way else plate.direction)
+            name = criteria.objective or DEFAULTS.objectives[goal.aim]
+            makers.append(
+                partial(self.entry("objective", name, criteria.objective_options).objective, brief)
+            )
+        return partial(_together, plate, makers) if plate.more_goals else makers[0]
 
     def plan(self, plate: Plate) -> SearchPlan:
         strategy, plate = self.settings.strategy, plate.at(self.settings.viewing.degrees)
@@ -154,6 +160,10 @@ def _with_whole_paths(given: dict[str, Any]) -> dict[str, Any]:
         path = Path(observer.removeprefix(f"{DEFAULTS.distilled}:")).absolute()
         given["observer"] = f"{DEFAULTS.distilled}:{path}"
     return given
+
+
+def _together(plate: Plate, makers: Sequence[Callable[[], Objective]]) -> Objective:
+    return Together(plate, [make() for make in makers])
 
 
 def _open(

@@ -27,6 +27,7 @@ from illusionlab.optimization.records import (
 )
 from illusionlab.optimization.results import Result
 from illusionlab.optimization.trials import Trial
+from illusionlab.scoring.objective import parts_of
 from illusionlab.stimuli.slots import Free
 
 SearchProgress: TypeAlias = Callable[[Sequence[Trial], int], None]
@@ -94,7 +95,7 @@ def _begin(
             request.around([loaded]).plan(loaded), until_converged="budget" not in request.given
         )
     )
-    if changes.tolerance is not None and opened.objective.aim == "differ":
+    if changes.tolerance is not None and all(p.aim == "differ" for p in parts_of(opened.objective)):
         raise IllusionError("tolerance is for a match or a steady color; leave it out")
     objects = [*request.objects, *([] if isinstance(plate, str | OsPathLike) else ["plate"])]
     return opened, SearchRecord(

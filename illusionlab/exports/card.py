@@ -1,6 +1,6 @@
 """A plate in one palette, and the ways to show it. Every export draws from these views."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -46,7 +46,7 @@ class Card:
 
     @property
     def same(self) -> bool:
-        return len({self.shown[target] for target in self.plate.goal.targets}) == 1
+        return all(len({self.shown[t] for t in goal.targets}) == 1 for goal in self.plate.goals)
 
     def artwork(self, view: View = "plate") -> Artwork:
         panels = self.plate.panels
@@ -60,7 +60,10 @@ class Card:
         ]
         if view.endswith("revealed"):
             if self.plate.reveal == "bridge":
-                painted = [a + b for a, b in zip(painted, self._bridge(), strict=True)]
+                for goal in self.plate.goals:
+                    painted = [
+                        a + b for a, b in zip(painted, self._bridge(goal.targets), strict=True)
+                    ]
             else:
                 painted = [self._bare(*pair) for pair in zip(panels, painted, strict=True)]
         return Artwork(
@@ -97,13 +100,13 @@ class Card:
         level = np.mean([from_hex(color) for color in self.shown.values()])
         return "#3c3c3c" if level > 150 else "#ececec"
 
-    def _bridge(self) -> list[list[Shape]]:
+    def _bridge(self, targets: Collection[str]) -> list[list[Shape]]:
         """A bar from each target to the next, each half in its own end's color."""
         plate, edges, piers = self.plate, Artwork(self.plate.panels).edges, []
         for panel, geometry, edge in zip(plate.panels, plate.geometries, edges, strict=False):
             labels = geometry.raster.labels
             for label, target in enumerate(panel.targets, start=1):
-                if target in plate.goal.targets:
+                if target in targets:
                     # The target's own pixel nearest its middle, which in a ring is not the middle.
                     pixels = np.argwhere(labels == label)[:, ::-1] + 0.5
                     middle = pixels.mean(axis=0)

@@ -5,7 +5,7 @@ import numpy as np
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
 from illusionlab.exports.card import Card
 from illusionlab.scoring.scores import NOTICEABLE, Score, TargetScore
-from illusionlab.stimuli.goal import Aim
+from illusionlab.stimuli.goal import Aim, Goal
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed
 
@@ -111,31 +111,40 @@ def explain(score: Score) -> dict[str, str]:
 
 
 def proof(card: Card) -> str:
-    colors = [card.shown[target] for target in card.plate.goal.targets]
-    if card.same:
-        return f"{'Both' if len(colors) == 2 else 'All'} are the same color, {colors[0]}."
-    return f"They differ: {_listed(colors)}."
+    said = []
+    for asked in card.plate.goals:
+        colors = [card.shown[target] for target in asked.targets]
+        named = _listed([*asked.targets]) if card.plate.more_goals else ""
+        if len(set(colors)) == 1:
+            subject = named or ("Both" if len(colors) == 2 else "All")
+            said.append(f"{subject} are the same color, {colors[0]}.")
+        else:
+            said.append(f"{named or 'They'} differ: {_listed(colors)}.")
+    return " ".join(said)
 
 
 def goal(plate: Plate, aim: Aim, objective: str | None = None) -> str:
     """What a search was asked for. `objective` names one whose value is not drift."""
-    targets, tolerance = _listed([*plate.goal.targets]), plate.goal.tolerance
+    # An objective that was chosen in place of the first goal's own serves every goal.
+    aims = [asked.aim if aim == plate.goal.aim else aim for asked in plate.goals]
+    first, *more = map(_asked, plate.goals, aims)
+    said = [f"The goal was {first}.", *(f"Another was {words}." for words in more)]
+    return " ".join(
+        said + [f"Palettes were ranked by the objective {objective}."] * bool(objective)
+    )
+
+
+def _asked(asked: Goal, aim: Aim) -> str:
+    targets, within = _listed([*asked.targets]), f"a drift of {asked.tolerance:g} or less"
     if aim == "steady":
-        asked = (
-            f"The goal was less drift: to hold {targets} steady, at a drift of {tolerance:g} or "
-            "less, on grounds that differ."
+        return f"less drift: to hold {targets} steady, at {within}, on grounds that differ"
+    if aim == "match":
+        return (
+            f"a match: to draw {targets} as far apart as can be, with {within} between them as seen"
         )
-    elif aim == "match":
-        asked = (
-            f"The goal was a match: to draw {targets} as far apart as can be, with a drift of "
-            f"{tolerance:g} or less between them as seen."
-        )
-    elif plate.goal.wish:
-        first, *rest = plate.goal.targets
-        asked = f"The goal was to make {first} seem {plate.goal.wish} than {_listed(rest)}."
-    else:
-        asked = f"The goal was more drift: to make {targets} seem as different as can be."
-    return asked + (f" Palettes were ranked by the objective {objective}." if objective else "")
+    if asked.wish:
+        return f"to make {asked.targets[0]} seem {asked.wish} than {_listed([*asked.targets[1:]])}"
+    return f"more drift: to make {targets} seem as different as can be"
 
 
 def givens(plate: Plate) -> str:

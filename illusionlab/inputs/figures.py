@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from illusionlab.color import Bools
 from illusionlab.errors import IllusionError
 from illusionlab.files import within
 from illusionlab.inputs.schema import MAX_SHAPES, Area, ShapeEntry
@@ -73,14 +74,9 @@ def _figure(entry: ShapeEntry, canvas: Rect, folder: Path) -> Figure:
     if entry.mask:
         from illusionlab.inputs.masks import read_stencil
 
-        mask, box = (
-            read_stencil(within(folder, entry.mask)),
-            Rect(*entry.at) if entry.at else canvas,
+        return fitted(
+            read_stencil(within(folder, entry.mask)), Rect(*entry.at) if entry.at else canvas
         )
-        scale = min(box.width / mask.shape[1], box.height / mask.shape[0])
-        width, height = mask.shape[1] * scale, mask.shape[0] * scale
-        x, y = box.x + (box.width - width) / 2, box.y + (box.height - height) / 2
-        return Bitmap(Rect(x, y, width, height), mask)
     if entry.ring:
         x, y, inner, outer = entry.ring
         if inner >= outer:
@@ -92,6 +88,14 @@ def _figure(entry: ShapeEntry, canvas: Rect, folder: Path) -> Figure:
         assert entry.ellipse
         ellipse = Ellipse(*entry.ellipse)
     return _sector(ellipse, *entry.arc) if entry.arc else ellipse
+
+
+def fitted(mask: Bools, box: Rect) -> Bitmap:
+    """As large as the box allows, in its middle."""
+    scale = min(box.width / mask.shape[1], box.height / mask.shape[0])
+    width, height = mask.shape[1] * scale, mask.shape[0] * scale
+    x, y = box.x + (box.width - width) / 2, box.y + (box.height - height) / 2
+    return Bitmap(Rect(x, y, width, height), mask)
 
 
 def _sector(ellipse: Ellipse, start: float, end: float) -> Polygon:

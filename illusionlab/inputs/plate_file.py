@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,11 @@ from illusionlab.errors import IllusionError, unknown
 from illusionlab.files import within
 from illusionlab.inputs import yaml_tree
 from illusionlab.inputs.figures import TOO_MANY, expand
+from illusionlab.inputs.logo_entries import Logo, by_color
 from illusionlab.inputs.schema import MAX_SHAPES, ColorRule, PlateFile, ShapeEntry, validate
-from illusionlab.inputs.swatches import read_swatches
+from illusionlab.inputs.swatches import read_choice
 from illusionlab.inputs.yaml_tree import LineError
+from illusionlab.stimuli.detail import lost_shape
 from illusionlab.stimuli.goal import Aim, Goal, Wish
 from illusionlab.stimuli.plate import Apart, Part, PartError, Plate, scoring_geometries
 from illusionlab.stimuli.raster import Raster
@@ -25,6 +27,7 @@ from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Derived, Fixed, Free, Slot
 
 MAX_CORNERS = 100_000
+_LOGO_SIZES = 32, 64, 128, 192
 Generator = Callable[[str, Mapping[str, Any]], Plate]
 
 
@@ -57,6 +60,7 @@ class _PlateBuilder:
         self._part_lines: dict[Part, int | None] = {}
         self._slots: dict[str, Slot] = {}
         self._inducers: dict[str, str] = {}
+        self._logos: list[Logo] = []
         self._shapes = self._corners = 0
 
     def plate(self, generate: Generator) -> Plate:
@@ -74,7 +78,8 @@ class _PlateBuilder:
         parts |= {"name": file.name or self._path.stem, "slots": self._slots}
         parts["apart"] = (*(base.apart if base else ()), *self._apart())
         if file.goal or not base:
-            parts["goal"] = self._goal()
+            parts["goal"], *more = self._goals()
+            parts["more_goals"] = tuple(more)
         try:
             return replace(base, **parts) if base else self._drawn(parts)
         except PartError as error:
@@ -85,6 +90,9 @@ class _PlateBuilder:
         listed = [(p.shapes, p.size, p.line) for p in file.panels or ()]
         given = listed or [(file.shapes or [], None, None)]
         panels = tuple(self._panel(number, *panel) for number, panel in enumerate(given))
+        if self._logos:
+            parts.setdefault("scoring_size", _size_that_holds(panels))
+            parts.setdefault("reveal", "fade")
         geometries = scoring_geometries(panels, parts.get("scoring_size", Plate.scoring_size))
         for panel, geometry in zip(panels, geometries, strict=True):
             for label, target in enumerate(panel.targets, start=1):
@@ -94,7 +102,11 @@ class _PlateBuilder:
             parts.setdefault("reveal", "lift")
         plate = Plate(panels=panels, inducers=self._inducers, **parts)
         painted = {s.target: s.color for panel in panels for s in panel.shapes}
-        twins = Counter((painted[name], self._inducers[name]) for name in plate.goal.targets)
+        twins = Counter(
+            (number, painted[name], self._inducers[name])
+            for number, goal in enumerate(plate.goals)
+            for name in goal.targets
+        )
         if max(twins.values()) > 1:
             raise PartError(
                 "two of the goal's targets have the same color and the same inducer, so nothing "
@@ -113,9 +125,22 @@ class _PlateBuilder:
                 if base:
                     base.check_settable(name)
             self._slots[name], self._part_lines[Part("slot", name)] = slot, self._slot_lines[name]
+        self._read_logos()
         for name, slot in self._slots.items():
             with _at(self._slot_lines.get(name)):
                 self._require(*slot.sources if isinstance(slot, Derived) else ())
+
+    def _read_logos(self) -> None:
+        file = self._file
+        for entry in [*(file.shapes or ()), *(e for p in file.panels or () for e in p.shapes)]:
+            if entry.logo:
+                with _at(entry.line):
+                    self._logos.append(logo := Logo(entry, self._path.parent))
+                    self._slots |= logo.new_slots(self._slots)
+                    self._require(*logo.slots)
+        # A family's rule has gone to its members, and is no color itself.
+        for logo in self._logos:
+            self._slots.pop(logo.family or "", None)
 
     def _slot(self, entry: str | list[str] | ColorRule) -> Slot:
         if isinstance(entry, str):
@@ -127,7 +152,7 @@ class _PlateBuilder:
         if entry.from_:
             entry.only({"from_"}, "from")
             if isinstance(entry.from_, str):
-                return Choice(read_swatches(within(self._path.parent, entry.from_)))
+                return read_choice(within(self._path.parent, entry.from_))
             return Choice(tuple(entry.from_))
         if entry.mix:
             entry.only({"mix", "amount"}, "mix")
@@ -156,14 +181,22 @@ class _PlateBuilder:
         shapes: list[Shape] = []
         for entry in entries:
             with _at(entry.line):
-                for shape in expand(entry, Rect(0, 0, *size), self._path.parent, self._paint):
+                canvas, first = Rect(0, 0, *size), len(shapes)
+                logo = next((logo for logo in self._logos if logo.entry is entry), None)
+                for shape in (
+                    logo.shapes(canvas)
+                    if logo
+                    else expand(entry, canvas, self._path.parent, self._paint)
+                ):
                     self._count(shape.figure)
                     self._part_lines[Part("shape", index=len(shapes), panel=number)] = entry.line
                     shapes.append(shape)
-                if entry.target and entry.inducer:
-                    inducer = self._paint(entry.inducer)
-                    if self._inducers.setdefault(entry.target, inducer) != inducer:
-                        raise IllusionError(f"target {entry.target!r} is given two inducers")
+                for target in dict.fromkeys(
+                    s.target for s in shapes[first:] if s.target and entry.inducer
+                ):
+                    inducer = self._paint(entry.inducer or "")
+                    if self._inducers.setdefault(target, inducer) != inducer:
+                        raise IllusionError(f"target {target!r} is given two inducers")
         return Panel(*size, tuple(shapes))
 
     def _count(self, figure: object) -> None:
@@ -198,19 +231,27 @@ class _PlateBuilder:
                 self._require(*pair)
             yield Apart(*pair)
 
-    def _goal(self) -> Goal:
-        if not (entry := self._file.goal):
+    def _goals(self) -> Iterator[Goal]:
+        if not self._file.goal:
             raise IllusionError("goal is missing: give one such as {differ: [a, b]}")
-        kind = entry.kind()
-        entry.only({kind, "tolerance"} if kind in ("match", "steady") else {kind}, kind)
-        with _at(entry.line):
-            targets = tuple(getattr(entry, kind))
-            if kind in ("differ", "match", "steady"):
-                goal = Goal(cast(Aim, kind), targets, tolerance=entry.tolerance)
-            else:
-                goal = Goal("differ", targets, cast(Wish, kind))
-        self._part_lines[Part("goal")] = entry.line
-        return goal
+        self._part_lines[Part("goal")] = self._file.goal[0].line
+        for entry in self._file.goal:
+            kind = entry.kind()
+            entry.only({kind, "tolerance"} if kind in ("match", "steady") else {kind}, kind)
+            with _at(entry.line):
+                for targets in by_color(getattr(entry, kind), self._logos):
+                    if kind in ("differ", "match", "steady"):
+                        yield Goal(cast(Aim, kind), targets, tolerance=entry.tolerance)
+                    else:
+                        yield Goal("differ", targets, cast(Wish, kind))
+
+
+def _size_that_holds(panels: Sequence[Panel]) -> int:
+    """The least scoring size that keeps a logo's thin parts."""
+    return next(
+        (size for size in _LOGO_SIZES if not any(lost_shape(p, size) is not None for p in panels)),
+        _LOGO_SIZES[-1],
+    )
 
 
 def _neighbor(panel: Panel, raster: Raster, label: int) -> str:

@@ -175,7 +175,7 @@ class Repeat(Part):
 
 
 def _listed(value: Any) -> Any:
-    return Items([value]) if isinstance(value, Map) else value
+    return Items([value]) if isinstance(value, Map | Text) else value
 
 
 class ShapeEntry(Part):
@@ -197,8 +197,11 @@ class ShapeEntry(Part):
     """The x, y, width and height to fill with checks."""
     mask: Name | None = None
     """A PNG beside this file. Its opaque part is the figure, or if all is opaque its dark part."""
+    logo: Name | None = None
+    """A PNG or SVG of flat colors beside this file. Its colors are numbered from the one that
+    covers most, and each gets the slot COLOR-1, COLOR-2, ... and the target TARGET-1, ..."""
     at: Area | None = None
-    """With mask: the x, y, width and height to fit it in. By default the panel."""
+    """With mask or logo: the x, y, width and height to fit it in. By default the panel."""
     arc: Pair | None = None
     """With circle, ellipse or ring: keep these degrees, clockwise from the right."""
     width: Length | None = None
@@ -253,7 +256,7 @@ class GoalEntry(Part):
     yellower: Names | None = None
     bluer: Names | None = None
     tolerance: Length = 2.0
-    """With match: the largest seen distance that is still a match."""
+    """The largest drift that is still a match, or steady."""
 
     def kind(self) -> str:
         return self.one_of("differ", "match", "steady", *get_args(Wish))
@@ -293,7 +296,12 @@ class PlateFile(Part):
     """A registered plate to start from."""
     with_: dict[str, Any] = Field({}, alias="with")
     """The generator's options."""
-    goal: GoalEntry | None = None
+    goal: Annotated[
+        list[GoalEntry],
+        Field(max_length=64),
+        BeforeValidator(_listed, json_schema_input_type=GoalEntry | list[GoalEntry]),
+    ] = []
+    """One, or a list of several that must all be met."""
     contrast: Annotated[
         list[ContrastEntry],
         BeforeValidator(_listed, json_schema_input_type=ContrastEntry | list[ContrastEntry]),

@@ -28,7 +28,7 @@ def conclude(
 ) -> Result:
     plate, aim = search.space.plate, search.objective.aim
     standard = Standard.of(plate, search.objective, search.setup.settings.criteria, trials)
-    best = finalists(search, standard, folder.finalists(plate), interrupted)
+    best = finalists(search, trials, standard, folder.finalists(plate), interrupted)
     errors = [trial.error for trial in trials if trial.error]
     if not best:
         raise IllusionError(f"every trial failed: {errors[0] if errors else 'at full steps'}")

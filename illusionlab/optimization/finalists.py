@@ -1,12 +1,13 @@
 """Picks a search's best, visibly different palettes, and makes sure of them at full steps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from illusionlab.optimization.journal import Journal
 from illusionlab.optimization.loop import Search
 from illusionlab.optimization.space import Space
+from illusionlab.optimization.trials import Trial
 from illusionlab.optimization.verdict import Standard
 from illusionlab.scoring.scores import Failure, Score
 from illusionlab.stimuli.palettes import Palettes
@@ -32,7 +33,11 @@ def pick(scores: Iterable[Score], space: Space, standard: Standard, count: int) 
 
 
 def finalists(
-    search: Search, standard: Standard, journal: Journal[Score], hurry: bool = False
+    search: Search,
+    trials: Sequence[Trial],
+    standard: Standard,
+    journal: Journal[Score],
+    hurry: bool = False,
 ) -> list[Score]:
     """The palettes that meet the standard or else the closest, at full steps and with controls.
 
@@ -44,8 +49,8 @@ def finalists(
         search.setup.settings.strategy.finalists,
     )
     saved = {_key(s): s for s in journal.entries}
-    full = {_key(t.score): t.score for t in standard.trials if t.score and t.steps == steps}
-    rough = {_key(t.score): t.score for t in standard.trials if t.score and t.steps != steps}
+    full = {_key(t.score): t.score for t in trials if t.score and t.steps == steps}
+    rough = {_key(t.score): t.score for t in trials if t.score and t.steps != steps}
     rough = {key: score for key, score in rough.items() if key not in full}
     confirmed: dict[_Key, Score] = {}
 

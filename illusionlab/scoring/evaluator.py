@@ -70,7 +70,13 @@ class Evaluator:
         """Adds the drift on one even ground, between targets of one color, if it can be read."""
         if not isinstance(plate := self.subject, Plate):
             return score
-        first = score.targets[plate.goal.targets[0]]
+        controls = [self._control(plate, goal.targets, score) for goal in plate.goals]
+        goals = tuple(replace(g, control=c) for g, c in zip(score.goals, controls, strict=False))
+        known = [control for control in controls if control is not None]
+        return replace(score, goals=goals, control=max(known) if known == controls else None)
+
+    def _control(self, plate: Plate, names: Sequence[str], score: Score) -> float | None:
+        first = score.targets[names[0]]
         ground, color = from_hex(first.inducing), from_hex(first.shown)
         panels = plate.stimuli(Palettes.of([score.colors]))
         redrawn = [Stimulus(s.geometry.plain, np.stack([ground, color]), s.degrees) for s in panels]
@@ -86,10 +92,10 @@ class Evaluator:
                 _log.debug("The observer could not read the control.", exc_info=True)
                 continue
             with np.errstate(invalid="ignore"):
-                control = self.judge.control(stimuli, ground, raw, latent)
+                control = self.judge.control(stimuli, names, ground, raw, latent)
             if np.isfinite(control):
-                return replace(score, control=control)
-        return score
+                return control
+        return None
 
     def remember(self, score: Score, steps: int) -> None:
         """Put a saved score's readings back in the cache."""

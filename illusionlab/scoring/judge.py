@@ -1,15 +1,17 @@
 """From palettes and raw readings to seen colors, objective values and scores."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
 from illusionlab.color import Bytes, Floats, to_hex
 from illusionlab.observers.seeing import AnyCalibration, Surroundings
-from illusionlab.scoring.objective import Objective, Percepts
-from illusionlab.scoring.scores import Score, TargetScore
+from illusionlab.scoring.objective import Objective, Percepts, parts_of
+from illusionlab.scoring.scores import Figures, Score, TargetScore
+from illusionlab.stimuli.goal import Aim
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.picture import Picture
 from illusionlab.stimuli.plate import Plate
@@ -21,11 +23,23 @@ _EQUAL = 0.5
 
 @dataclass(frozen=True, eq=False)
 class _Headline:
-    """For each palette, the figures at the pair of targets that is farthest from the aim."""
+    """For each palette, one goal's figures at the pair of targets that is farthest from its aim."""
 
     pairs: list[tuple[str, ...]]
-    figures: Floats
-    """Drift, CIEDE2000 and the distance as drawn."""
+    numbers: Floats
+    """Drift, CIEDE2000, the distance as drawn, and the value."""
+    agreement: Floats | None
+
+    def figures(self, row: int) -> Figures:
+        drift, ciede2000, physical, value = self.numbers[row].tolist()
+        return Figures(
+            drift=drift,
+            ciede2000=ciede2000,
+            physical=physical,
+            agreement=None if self.agreement is None else float(self.agreement[row]),
+            value=value,
+            pair=self.pairs[row],
+        )
 
 
 @dataclass(frozen=True)
@@ -46,22 +60,19 @@ class Judge:
 
         Readings of (draws, palettes, targets, channels) give values of (draws, palettes).
         """
-        assert self.objective
-        percepts = self._percepts(Palettes(palettes), raw, latent).take(self._judged)
+        assert self.objective and isinstance(self.subject, Plate)
+        percepts = self._percepts(Palettes(palettes), raw, latent).take(
+            self._places(self.subject.judged)
+        )
         return self.objective(percepts).reshape(raw.shape[:-2])
 
     def scores(self, palettes: Palettes, raw: Floats, latent: Floats | None) -> list[Score | None]:
         """None where a reading or the objective is not a number."""
         everything = self._percepts(palettes, raw, latent)
-        percepts, agreement = everything.take(self._judged), None
         with np.errstate(invalid="ignore"):
-            headline = self._headline(percepts)
-            values = self.objective(percepts) if self.objective else headline.figures[:, 0]
-            if isinstance(self.subject, Plate):
-                agreement = percepts.agreement(self.subject.direction).min(axis=1).round(6)
-        # Rounded, since the last digits depend on how many palettes are judged at once.
-        figures = np.column_stack([headline.figures, values]).round(6)
-        finite = np.asarray(np.isfinite(figures).all(axis=1) & np.isfinite(raw).all(axis=(1, 2)))
+            headlines = [self._headline(everything, *goal) for goal in self._goals]
+        numbers = np.concatenate([headline.numbers for headline in headlines], axis=1)
+        finite = np.asarray(np.isfinite(numbers).all(axis=1) & np.isfinite(raw).all(axis=(1, 2)))
         if latent is not None:
             finite &= np.isfinite(latent).all(axis=(1, 2))
         drawn, grounds = self.subject.shown(palettes), self.subject.inducing(palettes)
@@ -76,31 +87,37 @@ class Judge:
             )
 
         def score(row: int) -> Score:
-            drift, ciede2000, physical, value = figures[row].tolist()
+            goals = [headline.figures(row) for headline in headlines]
+            # Values of different aims cannot be set against each other.
+            alike = [g for g, aim in zip(goals, self._aims, strict=True) if aim == self._aims[0]]
+            worst, mean = min(alike, key=lambda g: g.value), fmean(g.value for g in goals)
             return Score(
                 colors=palettes.hexes(row),
-                drift=drift,
-                ciede2000=ciede2000,
-                physical=physical,
-                agreement=None if agreement is None else float(agreement[row]),
-                value=value,
+                **vars(replace(worst, value=round(mean, 6))),
                 targets={name: target((row, n)) for n, name in enumerate(self.subject.targets)},
                 estimate=self.estimate,
-                pair=headline.pairs[row],
+                goals=tuple(goals) if len(goals) > 1 else (),
             )
 
         return [score(row) if finite[row] else None for row in range(len(raw))]
 
     def control(
-        self, panels: Sequence[Stimulus], ground: Bytes, raw: Floats, latent: Floats | None
+        self,
+        panels: Sequence[Stimulus],
+        names: Sequence[str],
+        ground: Bytes,
+        raw: Floats,
+        latent: Floats | None,
     ) -> float:
-        """The largest drift between the targets of panels that have one even ground."""
+        """The largest drift between the named targets of panels that have one even ground."""
         drawn = np.concatenate([panel.geometry.raster.shown(panel.colors) for panel in panels])
         around = Surroundings.of(drawn, np.broadcast_to(ground, drawn.shape), panels)
         # A veil that could not be taken away leaves the targets unequal, so only shifts count.
         shown, inducing = (lab[None] for lab in around.labs)
         seen = around.seen(self.calibration, raw) + (shown[:, :1] - shown)
-        drifts = Percepts(shown, inducing, seen, latent).take(self._judged).drift(self.metric)
+        drifts = (
+            Percepts(shown, inducing, seen, latent).take(self._places(names)).drift(self.metric)
+        )
         return float(drifts.max().round(6))
 
     def _percepts(self, palettes: Palettes, raw: Floats, latent: Floats | None) -> Percepts:
@@ -117,29 +134,44 @@ class Judge:
         )
 
     @cached_property
-    def _judged(self) -> list[int]:
-        """The goal's targets, or all of a picture's."""
-        targets = self.subject.targets
-        judged = self.subject.goal.targets if isinstance(self.subject, Plate) else targets
-        places = {name: index for index, name in enumerate(targets)}
-        return [places[name] for name in judged]
+    def _goals(self) -> list[tuple[Sequence[str], Objective | None]]:
+        """Each one's targets and objective. A picture has one, of all its targets."""
+        if not (isinstance(self.subject, Plate) and self.objective):
+            return [(self.subject.targets, None)]
+        parts = zip(self.subject.goals, parts_of(self.objective), strict=True)
+        return [(goal.targets, objective) for goal, objective in parts]
 
-    def _headline(self, percepts: Percepts) -> _Headline:
-        names = [self.subject.targets[index] for index in self._judged]
+    @cached_property
+    def _aims(self) -> list[Aim]:
+        return [objective.aim if objective else "differ" for _, objective in self._goals]
+
+    def _places(self, names: Iterable[str]) -> list[int]:
+        places = {name: index for index, name in enumerate(self.subject.targets)}
+        return [places[name] for name in names]
+
+    def _headline(
+        self, everything: Percepts, names: Sequence[str], objective: Objective | None
+    ) -> _Headline:
+        percepts, agreement = everything.take(self._places(names)), None
+        if isinstance(self.subject, Plate):
+            agreement = percepts.agreement(self.subject.direction).min(axis=1).round(6)
         if len(names) == 1:
             # A lone target is set against its own color as drawn.
             shown, seen = percepts.shown, percepts.seen
             percepts = Percepts(*(np.concatenate([a, shown], axis=1) for a in (shown, shown, seen)))
         physical = percepts.physical(self.metric)
         drifts = np.stack([percepts.drift(self.metric), percepts.drift("ciede2000")], axis=-1)
-        should_differ = self.objective is None or self.objective.aim == "differ"
+        should_differ = objective is None or objective.aim == "differ"
         # What matters in a picture is where one color looks most like two.
-        if self.objective is None and (physical < _EQUAL).any():
+        if objective is None and (physical < _EQUAL).any():
             should_differ, drifts = False, np.where(physical[..., None] < _EQUAL, drifts, -1)
         worst = drifts.argmin(axis=1) if should_differ else drifts.argmax(axis=1)
         figures = np.take_along_axis(drifts, worst[:, None], axis=1)[:, 0]
         members = np.transpose(np.triu_indices(percepts.seen.shape[1], k=1))[worst[:, 0]]
+        values = objective(percepts) if objective else figures[:, 0]
         return _Headline(
             [(names[a], names[b]) if len(names) > 1 else () for a, b in members],
-            np.column_stack([figures, physical.min(axis=1)]),
+            # Rounded, since the last digits depend on how many palettes are judged at once.
+            np.column_stack([figures, physical.min(axis=1), values]).round(6),
+            agreement,
         )

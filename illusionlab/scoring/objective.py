@@ -10,6 +10,7 @@ from illusionlab.color import Floats, delta_e
 from illusionlab.errors import IllusionError
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.goal import Aim, Direction, Goal
+from illusionlab.stimuli.plate import Plate
 
 
 @dataclass(frozen=True)
@@ -92,3 +93,20 @@ class Objective(Protocol):
 
     def __call__(self, percepts: Percepts) -> Floats:
         """One number per palette. Higher is better."""
+
+
+class Together(Objective):
+    """The mean of one objective for each of a plate's goals. Percepts are of `plate.judged`."""
+
+    def __init__(self, plate: Plate, objectives: Sequence[Objective]) -> None:
+        self.parts, self.aim = tuple(objectives), objectives[0].aim
+        self._targets = [[*map(plate.judged.index, goal.targets)] for goal in plate.goals]
+
+    def __call__(self, percepts: Percepts) -> Floats:
+        parts = zip(self.parts, self._targets, strict=True)
+        return np.asarray(np.mean([part(percepts.take(own)) for part, own in parts], axis=0))
+
+
+def parts_of(objective: Objective) -> tuple[Objective, ...]:
+    """One for each goal."""
+    return objective.parts if isinstance(objective, Together) else (objective,)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from illusionlab.stimuli.plate import Plate
@@ -26,6 +26,19 @@ class TargetScore:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Figures:
+    """A score's figures for one of several goals."""
+
+    drift: float
+    ciede2000: float
+    physical: float
+    agreement: float | None
+    value: float
+    pair: tuple[str, ...]
+    control: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Score:
     """One palette as an observer saw it."""
 
@@ -45,6 +58,11 @@ class Score:
     estimate: bool = False
     pair: tuple[str, ...] = ()
     """The two targets that `drift` lies between."""
+    goals: tuple[Figures, ...] = ()
+    """For each of several goals. `value` is then their mean, and `drift` is the least met one's."""
+
+    def for_goal(self, index: int) -> "Score":
+        return replace(self, **vars(self.goals[index]), goals=()) if self.goals else self
 
     @property
     def warning(self) -> str | None:
@@ -53,12 +71,16 @@ class Score:
 
     def to_json(self) -> dict[str, Any]:
         targets = {name: dict(vars(target)) for name, target in self.targets.items()}
-        return vars(self) | {"colors": dict(self.colors), "targets": targets, "pair": [*self.pair]}
+        data = vars(self) | {"colors": dict(self.colors), "targets": targets, "pair": [*self.pair]}
+        goals = [vars(figures) | {"pair": [*figures.pair]} for figures in self.goals]
+        del data["goals"]
+        return data | ({"goals": goals} if goals else {})
 
     def check_fits(self, plate: Plate) -> None:
         """Of a saved score, since pages put its colors into their markup."""
         drawn = [color for t in self.targets.values() for color in (t.shown, t.inducing)]
         named = [*self.colors] == [*plate.slots] and {*self.targets} == {*plate.targets}
+        named &= len(self.goals) == len(plate.goals) * bool(plate.more_goals)
         if not (named and all(map(_HEX.fullmatch, (*self.colors.values(), *drawn)))):
             raise ValueError("it is not a score of this plate")
 

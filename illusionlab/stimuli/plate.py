@@ -89,6 +89,8 @@ class Plate(Pictured):
     """The same targets drawn for show. It is never scored."""
     degrees: float | None = None
     """The width of all panels together that it is meant to be seen at, in visual angle."""
+    more_goals: tuple[Goal, ...] = ()
+    """To be met along with `goal`."""
 
     def __post_init__(self) -> None:
         self._check_names()
@@ -117,6 +119,15 @@ class Plate(Pictured):
     def targets(self) -> tuple[str, ...]:
         """Panel by panel, which is the order of every array of targets."""
         return tuple(target for panel in self.panels for target in panel.targets)
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return self.goal, *self.more_goals
+
+    @cached_property
+    def judged(self) -> tuple[str, ...]:
+        """The targets that a goal names, in the order that they are first named."""
+        return tuple(dict.fromkeys(name for goal in self.goals for name in goal.targets))
 
     @cached_property
     def geometries(self) -> tuple[Geometry, ...]:
@@ -272,7 +283,7 @@ class Plate(Pictured):
                 raise unknown("slot", name, self.slots)
         if self.reveal == "lift" and not any(s.lifts for panel in drawn for s in panel.shapes):
             raise IllusionError("the reveal is lift, but no shape has lifts: true")
-        if missing := [name for name in self.goal.targets if name not in self.targets]:
+        if missing := [name for name in self.judged if name not in self.targets]:
             names = ", ".join(missing)
             raise PartError(f"the goal names targets that no shape has: {names}", Part("goal"))
         for target in self.targets:

@@ -15,6 +15,7 @@ from illusionlab.optimization.results import Result
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Rect, Shape
+from illusionlab.stimuli.slots import Choice
 from illusionlab.stimuli.stimulus import square_panel
 
 GRAY = "#777777"
@@ -36,7 +37,7 @@ def palettes_of(result: Result) -> list[tuple[str, Card]]:
     kinds = [("found" if result.found else "closest-try", colors) for colors in found] + [
         ("control", colors) for colors in others[:_WEAK]
     ]
-    grounds = [plate.inducers[target] for target in plate.goal.targets]
+    grounds = [plate.inducers[target] for target in plate.judged]
     if all(ground in plate.settable for ground in grounds):
         equal = {name: found[0][grounds[0] if name in grounds else name] for name in plate.settable}
         kinds.append(("equal-surround", Card.of(plate, equal).colors))
@@ -67,7 +68,8 @@ def study_page(result: Result) -> str:
     plate, palettes = result.plate, palettes_of(result)
     # A square panel is told by its two colors. Any other plate travels with the answers.
     square = all(g.fingerprint == square_panel().fingerprint for _, g in plate.scored)
-    packed = "" if square else snapshot.pack(replace(plate, scene=None))
+    slots = {n: Choice(s.colors) if isinstance(s, Choice) else s for n, s in plate.slots.items()}
+    packed = "" if square else snapshot.pack(replace(plate, scene=None, slots=slots))
     if len(packed) > _MAX_CELL:
         raise IllusionError(f"{plate.name} has too many shapes to be saved with a study's answers")
     panels = zip(plate.scored, plate.painted(plate.palette(palettes[0][1].colors)), strict=True)
@@ -86,7 +88,7 @@ def study_page(result: Result) -> str:
                 "degrees": widths[target],
                 "palette": "" if square else " ".join(card.colors[name] for name in plate.settable),
             }
-            for target in plate.goal.targets
+            for target in plate.judged
         ]
     study = {
         "format": FORMAT,

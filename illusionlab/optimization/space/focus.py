@@ -8,7 +8,7 @@ from illusionlab.stimuli.shapes import Panel
 
 def focused(plate: Plate) -> Plate:
     """The same drawing, in which only the shapes that the goal names are targets."""
-    named = set(plate.goal.targets)
+    named = set(plate.judged)
     if named == set(plate.targets):
         return plate
 
@@ -19,6 +19,6 @@ def focused(plate: Plate) -> Plate:
     return replace(
         plate,
         panels=tuple(map(unmarked, plate.panels)),
-        inducers={target: plate.inducers[target] for target in plate.goal.targets},
+        inducers={target: plate.inducers[target] for target in plate.judged},
         scene=plate.scene and unmarked(plate.scene),
     )
