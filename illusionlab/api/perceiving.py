@@ -12,16 +12,15 @@ from numpy.typing import ArrayLike
 from illusionlab.api.keywords import ViewingKeywords, command
 from illusionlab.api.request import Request
 from illusionlab.api.scoring import degrees_of_picture
-from illusionlab.color import Bytes, to_bytes
+from illusionlab.color import Bytes
 from illusionlab.errors import IllusionError
 from illusionlab.exports import png
 from illusionlab.exports.perception import Line, Perception
 from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.sharing import shareable
 from illusionlab.files import FORMAT, PathLike
-from illusionlab.inputs.images import read_picture
+from illusionlab.inputs.images import from_array, read_picture
 from illusionlab.optimization.records import Setup
-from illusionlab.stimuli.raster import check_size
 from illusionlab.stimuli.reduction import image_stimulus
 
 
@@ -53,7 +52,7 @@ def perceive(
     request = Request.of(settings, ViewingKeywords.__annotations__)
     paths = _destinations(Path(out), force) if out else None
     file = Path(picture) if isinstance(picture, str | OsPathLike) else None
-    pixels = read_picture(file) if file else _from_array(np.asarray(picture))
+    pixels = read_picture(file) if file else from_array(np.asarray(picture))
     ends = _line(line, pixels)
     observer = request.observer()()
     degrees = degrees_of_picture(file, request, observer)
@@ -81,19 +80,6 @@ def _destinations(path: Path, force: bool) -> tuple[Path, Path]:
     for destination in path, chart:
         check_destination(destination, force)
     return path, chart
-
-
-def _from_array(array: np.ndarray) -> Bytes:
-    if not array.size or array.shape[2:] not in ((), (3,)) or array.ndim < 2:
-        raise IllusionError(
-            f"a picture is (height, width) or (height, width, 3), not {array.shape}"
-        )
-    check_size(array.shape[1], array.shape[0])
-    most = 255 if array.dtype.kind in "iu" else 1
-    if array.dtype.kind not in "iuf" or not ((array >= 0) & (array <= most)).all():
-        raise IllusionError("a picture holds whole numbers from 0 to 255, or else from 0.0 to 1.0")
-    pixels = array.astype(np.uint8) if most == 255 else to_bytes(array)
-    return pixels if array.ndim == 3 else np.stack([pixels] * 3, axis=-1)
 
 
 def _line(line: Sequence[int] | None, pixels: Bytes) -> Line:

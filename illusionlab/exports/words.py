@@ -38,10 +38,10 @@ def _turn(first: float, second: float) -> float:
 
 
 def shift_words(target: TargetScore) -> str:
-    return _change(_lab(target.shown), np.array(target.seen_lab))
+    return change(_lab(target.shown), np.array(target.seen_lab))
 
 
-def _change(shown: Floats, seen: Floats) -> str:
+def change(shown: Floats, seen: Floats) -> str:
     lighter, moved, toward = to_lch(seen - shown)
     (_, chroma, hue), (_, seen_chroma, _) = to_lch(shown), to_lch(seen)
     words = []
@@ -97,7 +97,7 @@ def looks(score: Score) -> dict[str, str]:
     (one, first), (other, second) = score.targets.items()
     said = {}
     for name, target, than, rival in (one, first, other, second), (other, second, one, first):
-        words = _change(np.array(rival.seen_lab), np.array(target.seen_lab))
+        words = change(np.array(rival.seen_lab), np.array(target.seen_lab))
         said[name] = f"like {than}" if words == _UNCHANGED else f"{words} than {than}"
     return said
 

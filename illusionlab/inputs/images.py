@@ -4,15 +4,17 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
-from illusionlab.color import Bytes
+from illusionlab.color import Bytes, to_bytes
 from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, read_bytes
 from illusionlab.inputs.bitmaps import Decoded, decode
 from illusionlab.inputs.profiles import to_srgb
 from illusionlab.inputs.svg import Drawing, is_svg
 from illusionlab.stimuli.angles import MAX_DEGREES, MIN_DEGREES
+from illusionlab.stimuli.raster import check_size
 
 PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".svg"
 MAX_BYTES = 128 * MEGABYTE
@@ -37,6 +39,19 @@ def read_rgba(path: Path) -> Bytes:
 
 def read_picture(path: Path) -> Bytes:
     return opaque(pixels_of(load(path)), path)
+
+
+def from_array(array: np.ndarray) -> Bytes:
+    if not array.size or array.shape[2:] not in ((), (3,)) or array.ndim < 2:
+        raise IllusionError(
+            f"a picture is (height, width) or (height, width, 3), not {array.shape}"
+        )
+    check_size(array.shape[1], array.shape[0])
+    most = 255 if array.dtype.kind in "iu" else 1
+    if array.dtype.kind not in "iuf" or not ((array >= 0) & (array <= most)).all():
+        raise IllusionError("a picture holds whole numbers from 0 to 255, or else from 0.0 to 1.0")
+    pixels = array.astype(np.uint8) if most == 255 else to_bytes(array)
+    return pixels if array.ndim == 3 else np.stack([pixels] * 3, axis=-1)
 
 
 def opaque(picture: Decoded, path: Path) -> Bytes:
