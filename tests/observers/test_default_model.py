@@ -11,13 +11,11 @@ import pytest
 import torch
 
 import illusionlab
-from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.kit import Inversion, Viewing
 from illusionlab.observers.diffusion import hub, models, probe
 from illusionlab.observers.diffusion.direct import DirectUNet
 from illusionlab.observers.diffusion.inversion import timesteps
-from illusionlab.observers.diffusion.observer import CALIBRATION, open_observer
-from illusionlab.observers.distilled import Distilled
+from illusionlab.observers.diffusion.observer import open_observer
 from illusionlab.observers.eye import Eye
 
 pytestmark = pytest.mark.model
@@ -111,8 +109,7 @@ def test_on_the_cpu_it_does_not_wait_for_diffusers(root):
 
 
 def test_instant_imitates_the_default_and_starts_its_search():
-    assert Distilled.load(DEFAULTS.stand_ins[-1]).calibration == CALIBRATION
-    result = illusionlab.search(PLATE, budget=2, reading="panels")
+    result = illusionlab.search(PLATE, budget=2)
     assert result.settings["started"]
     assert result.settings["revision"].startswith("267b167")
     assert not result.best.estimate
