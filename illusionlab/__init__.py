@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from illusionlab.stimuli.pictured import Pictured
 
 if TYPE_CHECKING:
+    from illusionlab.api.auditing import audit
     from illusionlab.api.comparing import compare
     from illusionlab.api.distilling import distill
     from illusionlab.api.explaining import explain
@@ -40,6 +41,7 @@ __all__ = [
     "Interrupted",
     "Result",
     "Score",
+    "audit",
     "calibrate",
     "compare",
     "distill",
@@ -58,6 +60,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "api.auditing": ["audit"],
     "api.comparing": ["compare"],
     "api.distilling": ["distill"],
     "api.people": ["calibrate", "study", "validate"],

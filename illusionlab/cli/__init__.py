@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from illusionlab.cli import drawing, measuring, options, perceiving, searching
+from illusionlab.cli import auditing, drawing, measuring, options, perceiving, searching
 from illusionlab.errors import IllusionError
 
 
@@ -75,6 +75,7 @@ for _command in (
     searching.search,
     measuring.score,
     perceiving.perceive,
+    auditing.audit,
     drawing.render,
     drawing.gallery,
     measuring.explain,
