@@ -104,13 +104,16 @@ class Inspector:
         confirmed = replace(looks, known=np.isin(np.arange(len(seen)), members))
         found = _shortlist(looks.grouped(confirmed.pairs(least), least))
         pairs = [_with_repeats(pair, causes) for pair in found]
-        pairs += [
-            replace(pair, drift=float(looks.drift(*pair.members)))
-            for pair in again
-            if pair.members not in {new.members for new in found}
-        ]
+        for pair in again:
+            drift, inks = float(looks.drift(*pair.members)), self._inks(pair)
+            if all(self._inks(new) != inks or new.drift < drift for new in pairs):
+                pairs = [new for new in pairs if self._inks(new) != inks]
+                pairs.append(replace(pair, drift=drift))
         unconfirmed = sum(pair.drift >= least for pair in causes if pair not in shortlist)
         return Inspection(looks, sorted(pairs, key=lambda pair: -pair.drift), unconfirmed)
+
+    def _inks(self, pair: Pair) -> set[int]:
+        return {*self.regions.inks[[*pair.members]].tolist()}
 
     def _shifts(self, pixels: Bytes, members: Indices, observer: CalibratedObserver) -> Floats:
         """Seen less shown, as `score` gives them for this picture with a mask of these regions."""

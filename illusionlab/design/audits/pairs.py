@@ -156,4 +156,4 @@ class Looks:
             kin = np.flatnonzero(self.known & (self.regions.inks == self.regions.inks[member]))
             near = apart(self.seen[kin], self.seen[member]) <= _ALIKE
             wrong = (self.drift(kin, other) >= least) & self._on_other_grounds(kin, other)
-            yield from kin[near & wrong].tolist()
+            yield from kin[near & wrong & ~self.roles.legend[kin]].tolist()
