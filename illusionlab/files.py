@@ -1,5 +1,6 @@
 """Reading and writing files, with errors that a user can act on."""
 
+import codecs
 import json
 import os
 import tempfile
@@ -54,12 +55,20 @@ def within(folder: Path, name: PathLike) -> Path:
 
 def read_text(path: Path, limit: int) -> str:
     """Text in any of the encodings that editors and spreadsheets save."""
+    return decode(read_bytes(path, limit), path)[0].removeprefix("\ufeff")
+
+
+def decode(data: bytes, path: Path) -> tuple[str, str]:
+    """The text with any byte order mark, and the encoding that turns it back into these bytes."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(read_bytes(path, limit), threshold=1e9, cp_isolation=_ENCODINGS).best()
-    if text is None:
+    found = from_bytes(data, threshold=1e9, cp_isolation=_ENCODINGS).best()
+    if found is None:
         raise IllusionError(f"{path} is not text; save it again as UTF-8")
-    return str(text)
+    encoding = found.encoding
+    if encoding == "utf_16":
+        encoding += "_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le"
+    return data.decode(encoding), encoding
 
 
 def read_record(path: Path) -> dict[str, Any]:

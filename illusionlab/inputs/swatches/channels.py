@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 from illusionlab.color import Reading, read_color
 from illusionlab.errors import IllusionError
+from illusionlab.inputs.swatches.excerpts import Excerpt
 from illusionlab.inputs.swatches.found import Found, Remark
+from illusionlab.inputs.swatches.places import Numbers, placed
 
 
 @dataclass(frozen=True)
 class Channels:
     rgb: tuple[float, ...]
+    written: Sequence[Excerpt]
     alpha: float | None = None
 
 
@@ -47,4 +50,5 @@ def _scaled(channels: Channels, full: int, solid: int) -> Reading:
             f"not {', '.join(f'{value:g}' for value in rgb)}"
         )
     reading = read_color("rgb({:f} {:f} {:f})".format(*(value * 255 / full for value in rgb)))
-    return replace(reading, opaque=channels.alpha in (None, solid))
+    place = Numbers("rgb" if full > 1 else "srgb", channels.written)
+    return placed(replace(reading, opaque=channels.alpha in (None, solid)), place)

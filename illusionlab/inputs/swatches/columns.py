@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from illusionlab.color import Reading
 from illusionlab.errors import IllusionError
 from illusionlab.inputs.swatches.cells import (
     BARE_HEX,
@@ -21,6 +22,7 @@ from illusionlab.inputs.swatches.cells import (
 from illusionlab.inputs.swatches.channels import Entry, add_all
 from illusionlab.inputs.swatches.found import Found, Remark
 from illusionlab.inputs.swatches.lists import read_free
+from illusionlab.inputs.swatches.repeats import Repeat, with_repeats
 from illusionlab.inputs.tables import TITLE_ROWS, column_key, to_number
 
 _SUMMARY = re.compile(r"((grand |sub)?total|sum|average|mean):?", re.I)
@@ -58,6 +60,8 @@ class _Table:
     rgb: list[int]
     name: list[int]
     alpha: list[int]
+    repeats: list[int]
+    """Columns that give the same color in another notation."""
 
     @classmethod
     def under(cls, header: Row, body: Sequence[Row]) -> "_Table | None":
@@ -105,7 +109,8 @@ class _Table:
         name = [i for i in others if "name" in keys[i]] or [
             i for i in others if not mostly(i, NUMBER)
         ]
-        return cls(header, colors, rgb, name[:1], alpha[:1])
+        repeats = [i for i in others if _NOTATION_KEY.search(keys[i])]
+        return cls(header, colors, rgb, name[:1], alpha[:1], repeats)
 
     def read(self, row: Row) -> Iterator[Entry]:
         if any(row.cells[len(self.header.cells) :]):
@@ -122,11 +127,18 @@ class _Table:
             if len(self.header.cells) == 1 and WRITTEN.search(cell):
                 yield from ((*named, row.line) for named in read_embedded(cell, WRITTEN))
                 continue
-            numbers = NUMBER.findall(cell)
+            numbers = cell.matches(NUMBER)
             if len(numbers) == 3 and not re.search("[a-zA-Z#]", cell):
                 yield label, read_channels(numbers + alpha), row.line
                 continue
             reading = read_cell(cell)
             if alpha and to_number(alpha[0], "alpha") not in (1, 100, 255):
                 reading = replace(reading, opaque=False)
-            yield label.removeprefix("."), reading, row.line
+            yield label.removeprefix("."), self._with_repeats(reading, row), row.line
+
+    def _with_repeats(self, reading: Reading, row: Row) -> Reading:
+        if len(self.colors) > 1:
+            return reading
+        repeats = [Repeat(self.header.cells[i], [row.cell(i)]) for i in self.repeats]
+        repeats.append(Repeat("rgb", [row.cell(column) for column in self.rgb]))
+        return with_repeats(reading, repeats)

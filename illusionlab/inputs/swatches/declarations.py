@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import tinycss2  # type: ignore[import-untyped, unused-ignore]
 
+from illusionlab.inputs.swatches.excerpts import Excerpt, blanked, lines_of
 from illusionlab.inputs.swatches.found import MAX_NAME, Found
 
 Token: TypeAlias = Any
@@ -19,6 +20,9 @@ _COMMENT = re.compile(
     re.S | re.I,
 )
 _TAKES_ARGUMENTS = re.compile(r"@(mixin|include|function|each)\b|\.[\w-]+ ?\(")
+_LITERAL = re.compile(
+    r"[+-]?[\d.]+(?:[eE][+-]?\d+)?(?:%|[a-zA-Z]*)|#?(?:[\w-]|\\[0-9a-fA-F]{1,6}\s?|\\.)*(?:\([^)]*\))?"
+)
 _VARIABLE_LINE = re.compile(r"\n(?=[ \t]*(?:--|[$@])[\w-]+[ \t]*:)")
 
 
@@ -45,13 +49,27 @@ class Declaration:
         return self.name.startswith(("--", "$", "@"))
 
 
-def _strip_comments(text: str, found: Found) -> str:
-    """Lines keep their numbers."""
+class Source:
+    """A stylesheet's text without its comments, where each token can be found again."""
 
+    def __init__(self, text: str, found: Found) -> None:
+        # To tinycss2 a form feed begins a line.
+        self.text = _strip_comments(text, found).replace("\f", " ")
+        self._starts = [line.start for line in lines_of(self.text)]
+
+    def of(self, token: Token) -> Excerpt:
+        """A word, a number, a hex code with or without quotes, or a function with none inside."""
+        start = self._starts[token.source_line - 1] + token.source_column - 1
+        match = _LITERAL.match(self.text, start + (token.type == "string"))
+        assert match
+        return Excerpt(match[0], match.start())
+
+
+def _strip_comments(text: str, found: Found) -> str:
     def blank(match: re.Match[str]) -> str:
         if match[0].startswith("/*") and not match[0].endswith("*/"):
             raise found.error_at(text.count("\n", 0, match.start()) + 1, "a comment is not closed")
-        return match[1] or " " + "\n" * match[0].count("\n")
+        return match[1] or blanked(match[0])
 
     return _COMMENT.sub(blank, text)
 
@@ -71,8 +89,8 @@ def spell(tokens: Sequence[Token]) -> str:
     return " ".join("".join(parts).split())[:MAX_NAME]
 
 
-def parse(text: str, found: Found) -> list[Declaration]:
-    text = _strip_comments(text, found)
+def parse(source: Source, found: Found) -> list[Declaration]:
+    text = source.text
     # Indented Sass ends a statement with its line. Elsewhere, a semicolon may be forgotten.
     indented = found.path.suffix.lower() == ".sass"
     text = text.replace("\n", ";\n") if indented else _VARIABLE_LINE.sub(";\n", text)

@@ -2,7 +2,7 @@
 
 import re
 
-from illusionlab.files import MEGABYTE, read_bytes, read_text
+from illusionlab.files import MEGABYTE, decode
 from illusionlab.inputs.swatches import adobe, columns, palettes, stylesheets, tokens
 from illusionlab.inputs.swatches.found import Found
 
@@ -39,8 +39,8 @@ _STYLE_SIGN = re.compile(
 )
 
 
-def read_into(found: Found) -> None:
-    data, suffix = read_bytes(found.path, MAX_BYTES), found.path.suffix.lower()
+def read_into(data: bytes, found: Found) -> None:
+    suffix = found.path.suffix.lower()
     if data.startswith(b"ASEF"):
         return adobe.read_ase(data, found)
     for kind, way_out, suffixes, start in _OTHERS:
@@ -48,7 +48,7 @@ def read_into(found: Found) -> None:
             raise found.error(f"is {kind}, which is not read as swatches; {way_out}")
     if data.startswith((b"\0\1", b"\0\2")):
         return adobe.read_aco(data, found)
-    text = re.sub(r"\r\n?", "\n", read_text(found.path, MAX_BYTES)).lstrip("\ufeff")
+    text = re.sub(r"\r\n?", "\n", decode(data, found.path)[0]).lstrip("\ufeff")
     if "\0" in text:
         raise found.error(f"holds NUL bytes, so it is not text or a known palette; {_EXPORT}")
     heading = text.lstrip()[:12].lower()

@@ -12,6 +12,8 @@ from PIL import ImageColor
 
 from illusionlab.color import Reading, read_color
 from illusionlab.errors import IllusionError
+from illusionlab.inputs.swatches.excerpts import Excerpt
+from illusionlab.inputs.swatches.places import Placed, Written, placed
 
 MAX_COLORS = 20_000
 MAX_DEPTH = 64
@@ -27,6 +29,15 @@ class Swatch:
     """As the file spells it, such as `--sea`, `$blues.dark` or `color.sea`. It may be empty."""
     color: str
     """`#rrggbb`"""
+
+
+@dataclass(frozen=True)
+class Literal:
+    """A color where the file spells it out."""
+
+    names: tuple[str, ...]
+    """Its own, and those of its aliases."""
+    entry: Placed
 
 
 class Remark(Enum):
@@ -46,6 +57,7 @@ class Remark(Enum):
     HSL = "took {n} value{s} of bare numbers as HSL"
     UNIT = "took the channels of {n} color{s} as running from 0 to 1"
     MAPPED = "mapped {n} color{s} into sRGB"
+    STALE = "cannot update the other notations, such as CMYK, that stand beside {n} color{s}"
 
 
 @lru_cache(maxsize=4096)
@@ -55,6 +67,11 @@ def reading_or_remark(text: str) -> Reading | Remark:
         return read_color(text)
     except IllusionError:
         return Remark.UNREADABLE
+
+
+def read_in_place(text: Excerpt) -> Reading | Remark:
+    reading = reading_or_remark(str(text))
+    return placed(reading, Written(text.trimmed())) if isinstance(reading, Reading) else reading
 
 
 @lru_cache(maxsize=4096)
@@ -67,8 +84,10 @@ def is_near_a_color_name(text: str) -> bool:
 
 
 class Found:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, rewriting: bool = False) -> None:
+        """With `rewriting`, it also remarks on what cannot be written back."""
+        self.path, self._rewriting = path, rewriting
+        self._literals: dict[int, tuple[Placed, dict[str, None]]] = {}
         self._swatches: dict[Swatch, None] = {}
         self._colors: set[str] = set()
         self._remarks: dict[Remark, dict[str, None]] = {}
@@ -76,6 +95,10 @@ class Found:
     @property
     def swatches(self) -> tuple[Swatch, ...]:
         return tuple(self._swatches)
+
+    @property
+    def literals(self) -> tuple[Literal, ...]:
+        return tuple(Literal(tuple(names), entry) for entry, names in self._literals.values())
 
     def add(self, name: str, entry: Reading | Remark, line: int | None = None) -> None:
         label = " ".join(name.split())[:60] or (f"line {line}" if line else "unnamed")
@@ -85,7 +108,11 @@ class Found:
             return
         if entry.mapped:
             self._remark(Remark.MAPPED, f"{label} to {entry.color}")
-        self._swatches[Swatch(name, entry.color)] = None
+        if isinstance(entry, Placed):
+            self._literals.setdefault(entry.places[0].start, (entry, {}))[1][str(name)] = None
+        if self._rewriting and (not isinstance(entry, Placed) or entry.stale):
+            self._remark(Remark.STALE if isinstance(entry, Placed) else Remark.COMPUTED, label)
+        self._swatches[Swatch(str(name), entry.color)] = None
         self._colors.add(entry.color)
         if len(self._colors) > MAX_COLORS:
             raise self.error(f"is past the limit of {MAX_COLORS:,} colors")

@@ -19,6 +19,7 @@ from illusionlab.inputs.swatches.cells import (
     read_embedded,
 )
 from illusionlab.inputs.swatches.channels import Channels, Entry
+from illusionlab.inputs.swatches.excerpts import Excerpt, join
 from illusionlab.inputs.swatches.found import Found, Remark, is_near_a_color_name
 from illusionlab.inputs.tables import TITLE_ROWS
 
@@ -81,8 +82,8 @@ def _is_title(row: Row, last: Row) -> bool:
     return not text.isalpha() or not all(map(is_word, last.filled))
 
 
-def _colors(cells: list[str], tabular: bool) -> Iterator[tuple[str, Reading | Channels]]:
-    text = ", ".join(cells)
+def _colors(cells: list[Excerpt], tabular: bool) -> Iterator[tuple[str, Reading | Channels]]:
+    text = join(cells, ", ")
     whole = [cell for cell in cells if is_written(cell)]
     rest = [cell for cell in cells if not is_written(cell)]
     pair = len(whole) == len(rest) == 1
@@ -97,7 +98,7 @@ def _colors(cells: list[str], tabular: bool) -> Iterator[tuple[str, Reading | Ch
     elif len(NUMBER.findall(text)) > 1:
         yield _numbered(cells)
     elif (named := re.fullmatch(r"([^:=]+)[:=](.+)", text)) and is_word(named[2]):
-        yield named[1].strip(), read_cell(named[2])
+        yield named[1].strip(), read_cell(text.cut(*named.span(2)).trimmed())
     elif any(map(is_word, cells)):
         unknown = next(cell for cell in cells if not is_word(cell))
         raise IllusionError(f"{unknown[:60]!r} is not a color; if it is a name, {ASK_FOR_HEADER}")
@@ -109,12 +110,12 @@ def _colors(cells: list[str], tabular: bool) -> Iterator[tuple[str, Reading | Ch
         yield "".join(cells[:-1][:1]), read_cell(cells[-1])
 
 
-def _numbered(cells: list[str]) -> tuple[str, Channels]:
+def _numbered(cells: list[Excerpt]) -> tuple[str, Channels]:
     numbers = [cell for cell in cells if is_number(cell)]
-    name = next((cell for cell in cells if cell not in numbers), "")
+    name: str = next((cell for cell in cells if cell not in numbers), "")
     if len(numbers) < 3:
-        text = " ".join(cells)
-        numbers, name = NUMBER.findall(text), NUMBER.sub("", text).strip(" \t,;:=()[]")
+        text = join(cells, " ")
+        numbers, name = text.matches(NUMBER), NUMBER.sub("", text).strip(" \t,;:=()[]")
     percentages = {number.endswith("%") for number in numbers}
     if (
         len(numbers) != 3

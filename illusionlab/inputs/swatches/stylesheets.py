@@ -9,6 +9,7 @@ from illusionlab.color import Reading
 from illusionlab.inputs.swatches.declarations import (
     Block,
     Declaration,
+    Source,
     Token,
     inside,
     parse,
@@ -16,6 +17,7 @@ from illusionlab.inputs.swatches.declarations import (
     spell,
 )
 from illusionlab.inputs.swatches.found import Found, Remark, is_near_a_color_name, reading_or_remark
+from illusionlab.inputs.swatches.places import Numbers, Written, placed
 
 MAX_EXPANSION = 500_000
 
@@ -37,8 +39,9 @@ _SKIPPED_IMPORT = re.compile(r"""sass:|//fonts\.""")
 
 
 def read(text: str, found: Found) -> None:
-    declarations = parse(text, found)
-    sheet = _Sheet(declarations, found)
+    source = Source(text, found)
+    declarations = parse(source, found)
+    sheet = _Sheet(source, declarations, found)
     for declaration in declarations:
         name, line = declaration.name, declaration.line
         if not name:
@@ -55,8 +58,8 @@ def _key(name: str) -> str:
 
 
 class _Sheet:
-    def __init__(self, declarations: Sequence[Declaration], found: Found) -> None:
-        self._found = found
+    def __init__(self, source: Source, declarations: Sequence[Declaration], found: Found) -> None:
+        self._source, self._found = source, found
         self._known: dict[Declaration, Colors] = {}
         self._open: list[Declaration] = []
         self._first_block: dict[str, Block] = {}
@@ -116,13 +119,23 @@ class _Sheet:
         written = " ".join(part.serialize() for part in parts) + alpha
         name, kinds = declaration.name.lower(), [part.type for part in parts]
         if said := re.search(r"(?<![a-z])(rgb|hsl|hwb|(ok)?l(ab|ch))a?(?![a-z])", name):
-            return reading_or_remark(f"{said[1]}({written})")
+            return self._channels(said[1], written, parts)
         if re.fullmatch(r"[\d.]+(deg)? [\d.]+% [\d.]+%.*", written) and not re.search(
             r"position|origin|radius|inset|margin|padding|size|flex|stops", name
         ):
             self._found.add(declaration.name, Remark.HSL, declaration.line)
-            return reading_or_remark(f"hsl({written})")
+            return self._channels("hsl", written, parts)
         return Remark.NUMBERS if "dimension" not in kinds and kinds[1] == "number" else None
+
+    def _channels(self, space: str, written: str, parts: Sequence[Token]) -> Reading | Remark:
+        if isinstance(reading := reading_or_remark(f"{space}({written})"), Remark):
+            return reading
+        return placed(reading, Numbers(space, [self._source.of(part) for part in parts]))
+
+    def _literal(self, token: Token, text: str) -> Reading | Remark:
+        if isinstance(reading := reading_or_remark(text), Remark):
+            return reading
+        return placed(reading, Written(self._source.of(token)))
 
     def _value(self, tokens: Sequence[Token], depth: int) -> Colors:
         self._found.check_depth(depth)
@@ -154,30 +167,30 @@ class _Sheet:
         token, before = parts[index], parts[max(index - 2, 0) : index]
         match token.type:
             case "hash":
-                return [("", reading_or_remark(f"#{token.value}"))]
+                return [("", self._literal(token, f"#{token.value}"))]
             case "string" if self._open[-1].is_variable and re.fullmatch(
                 r"#[0-9a-fA-F]{3,8}", token.value
             ):
-                return [("", reading_or_remark(token.value))]
+                return [("", self._literal(token, token.value))]
             case "ident" if before[-1:] == ["$"]:
                 in_module = before == [".", "$"]
                 return self._alias("" if in_module else f"${token.value}", depth)
             case "ident":
-                return self._word(token.value)
+                return self._word(token)
             case "at-keyword" if self._open[-1].name or index:
                 return self._alias(f"@{token.value}", depth)
             case "function":
                 return self._function(token, depth, in_module=before[-1:] == ["."])
         return self._value(inner, depth + 1) if (inner := inside(token)) else []
 
-    def _word(self, word: str) -> Colors:
+    def _word(self, token: Token) -> Colors:
         """`tan` is a color in a border, but a name in a font or an animation."""
-        declaration = self._open[-1]
+        declaration, word = self._open[-1], token.value
         name = declaration.name.lower()
         takes_one = declaration.is_variable or not name or _TAKES_A_COLOR.search(name)
         if not takes_one or _TAKES_NAMES.search(name) or re.fullmatch("[0-9a-fA-F]+", word):
             return []
-        reading = reading_or_remark(word)
+        reading = self._literal(token, word)
         alone = len(significant(declaration.value[:4])) == 1
         meant = isinstance(reading, Reading) or (alone and is_near_a_color_name(word))
         return [("", reading)] if meant else []
@@ -192,7 +205,7 @@ class _Sheet:
                 return self._value(arguments[2:], depth + 1)
             return self._alias(variable, depth)
         if _NOTATION.fullmatch(name):
-            if isinstance(reading := reading_or_remark(token.serialize()), Reading):
+            if isinstance(reading := self._literal(token, token.serialize()), Reading):
                 return [("", reading)]
             literal = all(hasattr(part, "int_value") or part in (",", "/") for part in arguments)
             return [("", Remark.UNREADABLE if literal else Remark.COMPUTED)]

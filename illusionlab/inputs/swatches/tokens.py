@@ -2,20 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 from illusionlab.color import Reading, from_hex
 from illusionlab.inputs.swatches.channels import Channels, Entry, add_all
+from illusionlab.inputs.swatches.excerpts import Excerpt
 from illusionlab.inputs.swatches.found import (
     MAX_NAME,
     Found,
     Remark,
     is_near_a_color_name,
+    read_in_place,
     reading_or_remark,
 )
+from illusionlab.inputs.swatches.json_text import Number, load
+from illusionlab.inputs.swatches.places import Numbers, Written, placed
+from illusionlab.inputs.swatches.repeats import Repeat, with_repeats
 from illusionlab.inputs.tables import column_key
 
 Place: TypeAlias = tuple[str | int, ...]
@@ -36,6 +41,7 @@ _PART = re.compile(
 )
 _SAYS_COLOR = re.compile(r"rgb|hex|colou?r|palette|swatch", re.I)
 _OTHER_SPACE = re.compile(r"hs[lvb]|hwb|l(ab|ch)$|cmyk|xyz", re.I)
+_RGB_KEYS = "rgb", ("red", "green", "blue")
 _FUNCTIONS = "hsl", "hwb", "lab", "lch", "oklab", "oklch"
 
 
@@ -48,8 +54,7 @@ def read(text: str, found: Found) -> None:
         return kept
 
     try:
-        # As floats, numbers of any length are safe to compute with.
-        root = json.loads(text, object_pairs_hook=last_wins, parse_int=float)
+        root = load(text, last_wins)
     except json.JSONDecodeError as error:
         raise found.error_at(
             error.lineno,
@@ -144,16 +149,18 @@ class _Document:
         value = self._follow(node, place)
         if isinstance(value, Remark):
             return value if kind in (None, "color") else None
-        if isinstance(value, str):
-            return _text(value.strip(), place, kind)
+        if isinstance(value, Excerpt):
+            return _text(value.trimmed(), place, kind)
         if isinstance(value, list):
             return _numbers(value, place, kind)
         if not isinstance(value, dict):
             return Remark.UNREADABLE if kind == "color" and _value_key(node) else None
         if "colorSpace" in value:
-            parts = self._follow(value.get("components", value.get("channels")), place)
+            given = value.get("components", value.get("channels"))
+            parts = self._follow(given, place)
             parts = [self._follow(part, place) for part in parts] if isinstance(parts, list) else []
-            return _in_space(value, parts, self._follow(value.get("alpha", 1.0), place))
+            alpha = self._follow(value.get("alpha", 1.0), place)
+            return _in_space(value, parts, alpha, is_own=given == parts)
         return _record(value)
 
     def _follow(self, node: object, place: Place) -> object:
@@ -226,8 +233,8 @@ def _describes(key: str, member: object, in_token: bool) -> bool:
     return column_key(key) in _LABELS | _NOTES and all(map(_is_name, words))
 
 
-def _text(text: str, place: Place, kind: str | None) -> Value:
-    reading = reading_or_remark(text)
+def _text(text: Excerpt, place: Place, kind: str | None) -> Value:
+    reading = read_in_place(text)
     if isinstance(reading, Remark):
         if re.search(r"[{$]|var\(|mix\(| from ", text) and (
             kind == "color" or _EMBEDDED.search(text)
@@ -259,8 +266,28 @@ def _numbers(values: list[Any], place: Place, kind: str | None) -> Value:
     if len(values) not in (3, 4) or not all(isinstance(value, float) for value in values):
         return None
     if kind == "color" or (kind is None and place and _says_color(place)):
-        return Channels(tuple(values[:3]), *values[3:])
+        return _channels(values[:3], *values[3:])
     return Remark.NUMBERS if kind is None else None
+
+
+def _channels(rgb: Sequence[Number], alpha: float | None = None) -> Channels:
+    return Channels(tuple(rgb), [number.written for number in rgb], alpha)
+
+
+def _repeats(fields: dict[str, Any]) -> Iterator[Repeat]:
+    """The other notations in a record."""
+    for keys in _RGB_KEYS:
+        if all(key in fields for key in keys):
+            yield Repeat("rgb", _excerpts([fields[key] for key in keys]))
+    for key, value in fields.items():
+        if _PART.fullmatch(key) and not key.startswith("hex"):
+            members = [*value.values()] if isinstance(value, dict) else value
+            yield Repeat(key, _excerpts(members if isinstance(members, list) else [members]))
+
+
+def _excerpts(values: Sequence[object]) -> list[Excerpt]:
+    texts = (value.written if isinstance(value, Number) else value for value in values)
+    return [text.trimmed() for text in texts if isinstance(text, Excerpt)]
 
 
 def _record(node: dict[str, Any]) -> Value:
@@ -270,25 +297,39 @@ def _record(node: dict[str, Any]) -> Value:
     alpha = alpha if isinstance(alpha, float) else None
     for key in "hex", "hex_code", "hexcode":
         if isinstance(fields.get(key), str):
-            reading = reading_or_remark(fields[key])
+            if isinstance(reading := read_in_place(fields[key]), Reading):
+                reading = with_repeats(reading, _repeats(fields))
             return Remark.TRANSLUCENT if alpha is not None and alpha < 1 else reading
-    for keys in "rgb", ("red", "green", "blue"):
+    for keys in _RGB_KEYS:
         if all(isinstance(fields.get(key), float) for key in keys):
-            return Channels(tuple(fields[key] for key in keys), alpha)
+            return _channels([fields[key] for key in keys], alpha)
     for keys in "hsl", "hsv", "hsb", "lab", "cmyk":
         if all(isinstance(fields.get(key), float) for key in keys):
             return Remark.NUMBERS
     return None
 
 
-def _in_space(value: dict[str, Any], parts: list[object], alpha: object) -> Reading | Remark:
-    """The 2025 form of a color: its space and components, and perhaps a hex code as fallback."""
+def _in_space(
+    value: dict[str, Any], parts: list[object], alpha: object, is_own: bool
+) -> Reading | Remark:
+    """The 2025 form of a color: its space and components, and perhaps a hex code as fallback.
+
+    Unless its components are its own, it follows other tokens, and has no place to be changed in.
+    """
     space = str(value["colorSpace"])
     written = " ".join("?" if part is None else str(part) for part in parts)
     reading = reading_or_remark(
         f"{space}({written})" if space in _FUNCTIONS else f"color({space} {written})"
     )
-    fallback = reading_or_remark(str(value.get("hex")))
+    code = value.get("hex")
+    fallback = read_in_place(code) if isinstance(code, Excerpt) else Remark.UNREADABLE
+    if isinstance(reading, Reading) and is_own:
+        codes = (
+            [Written(code.trimmed())]
+            if isinstance(code, Excerpt) and isinstance(fallback, Reading)
+            else []
+        )
+        reading = placed(reading, Numbers(space.lower(), _excerpts(parts)), *codes)
     if isinstance(reading, Remark):
         reading = fallback
     elif isinstance(fallback, Reading) and not reading.mapped:
