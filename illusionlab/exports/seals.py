@@ -79,7 +79,7 @@ def is_replaceable(path: Path) -> bool:
     if not path.is_file() or path.stat().st_size > _LARGEST:
         return False
     old, seal = read_bytes(path, _LARGEST), _SEALS.get(path.suffix.lower())
-    return not old or (seal.is_intact(old) if seal else _receipt(old).exists())
+    return not old or bool(seal and seal.is_intact(old)) or _receipt(old).exists()
 
 
 def check_destination(path: Path, force: bool = False) -> None:
@@ -91,13 +91,18 @@ def check_destination(path: Path, force: bool = False) -> None:
         )
 
 
-def write_exports(files: Mapping[Path, str | bytes], force: bool = False) -> None:
-    """Write all of the files or, if one may not be replaced, none."""
+def write_exports(
+    files: Mapping[Path, str | bytes], force: bool = False, sealed: bool = True
+) -> None:
+    """Write all of the files or, if one may not be replaced, none.
+
+    Files that are not `sealed` are in the user's own format, and get a receipt whatever that is.
+    """
     for path in files:
         check_destination(path, force)
     for path, content in files.items():
         data = content.encode() if isinstance(content, str) else content
-        seal = _SEALS.get(path.suffix.lower())
+        seal = _SEALS.get(path.suffix.lower()) if sealed else None
         write_whole(path, seal.apply(data) if seal else data)
         if not seal:
             with suppress(IllusionError):  # Without a receipt, replacing it only takes --force.
