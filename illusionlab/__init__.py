@@ -9,6 +9,7 @@ from illusionlab.stimuli.pictured import Pictured
 if TYPE_CHECKING:
     from illusionlab.api.auditing import audit
     from illusionlab.api.comparing import compare
+    from illusionlab.api.correcting import correct
     from illusionlab.api.distilling import distill
     from illusionlab.api.explaining import explain
     from illusionlab.api.people import calibrate, study, validate
@@ -44,6 +45,7 @@ __all__ = [
     "audit",
     "calibrate",
     "compare",
+    "correct",
     "distill",
     "explain",
     "gallery",
@@ -62,6 +64,7 @@ __all__ = [
 _HOMES = {
     "api.auditing": ["audit"],
     "api.comparing": ["compare"],
+    "api.correcting": ["correct"],
     "api.distilling": ["distill"],
     "api.people": ["calibrate", "study", "validate"],
     "api.perceiving": ["perceive"],

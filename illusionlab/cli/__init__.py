@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from illusionlab.cli import auditing, drawing, measuring, options, perceiving, searching
+from illusionlab.cli import auditing, correcting, drawing, measuring, options, perceiving, searching
 from illusionlab.errors import IllusionError
 
 
@@ -76,6 +76,7 @@ for _command in (
     measuring.score,
     perceiving.perceive,
     auditing.audit,
+    correcting.correct,
     drawing.render,
     drawing.gallery,
     measuring.explain,
