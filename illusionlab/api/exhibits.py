@@ -1,7 +1,9 @@
 """Palettes to show without a model: those that ship with the built-in plates, and a run's."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -68,13 +70,18 @@ def _stand_in(plate: Plate, record: SearchRecord | None) -> Distilled | None:
     if record:
         settings = record.setup.settings
         named = [settings.viewing.observer.partition(":")[2], settings.strategy.start]
-    own = next((Path(name) for name in named if name.lower().endswith(".npz")), None)
-    try:
-        distilled = Distilled.load(own or DEFAULTS.stand_ins[-1])
-    except IllusionError:  # A run outlives the file that it started from.
-        return None
-    same = own or not record or record.setup.model == distilled.identity.model
-    return distilled if same and distilled.networks and distilled.fits(plate) else None
+    own = [Path(name) for name in named if name.lower().endswith(".npz")]
+    with suppress(IllusionError):  # A run outlives the file that it started from.
+        for distilled in map(Distilled.load, own[:1]) if own else _shipped_stand_ins():
+            same = not record or record.setup.model == distilled.identity.model
+            if same and distilled.fits(plate):
+                return distilled
+    return None
+
+
+@cache
+def _shipped_stand_ins() -> list[Distilled]:
+    return [Distilled.load(path) for path in DEFAULTS.stand_ins]
 
 
 def usual_objective(aim: Aim, criteria: Criteria) -> dict[str, float] | None:

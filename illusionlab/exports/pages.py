@@ -51,7 +51,6 @@ def exhibition(
         "exhibition.html",
         title=title,
         exhibits=list(zip(exhibits, games, strict=True)),
-        networks=playground.networks(exhibits),
         gallery=gallery,
         problems=problems,
     )

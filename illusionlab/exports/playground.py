@@ -6,18 +6,19 @@ A page is passed around, so only named numbers and words are taken from a run's 
 import base64
 import math
 import zlib
-from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
 from numpy.typing import NDArray
 
+from illusionlab.color import to_hex
 from illusionlab.exports.card import Card
 from illusionlab.exports.exhibit import Exhibit
+from illusionlab.exports.playground_fitting import map_for
+from illusionlab.exports.playground_map import SOFTNESS, SPAN, ColorMap
 from illusionlab.exports.playground_rules import rules
-from illusionlab.observers.calibration import Calibration
-from illusionlab.observers.distilled import Distilled
-from illusionlab.observers.panel_networks import PAIRED
+from illusionlab.exports.playground_twin import Twin
+from illusionlab.observers.seeing import calibration_from_json
 from illusionlab.optimization.settings import Bounds
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
@@ -31,7 +32,7 @@ _METRICS = "din99", "ciede2000"
 
 def describe(exhibit: Exhibit) -> dict[str, Any] | None:
     """None if there is nothing to change, or the browser cannot judge as the run did."""
-    if not (exhibit.distilled and (goal := _goal(exhibit))):
+    if not ((goal := _goal(exhibit)) and (fitted := color_map(exhibit))):
         return None
     plate, settings, card = exhibit.plate, exhibit.settings, exhibit.cards[0]
     bounds = {f.name: float(settings[f.name]) for f in fields(Bounds) if f.name in settings}
@@ -43,18 +44,17 @@ def describe(exhibit: Exhibit) -> dict[str, Any] | None:
         "slots": [_slot(card, name) for name in plate.settable],
         "rules": [asdict(rule) for rule in rules(plate, Bounds(**bounds))],
         "plate": _drawing(plate),
-        "observer": _observer(exhibit, exhibit.distilled),
+        "map": _map(fitted),
     }
 
 
-def networks(exhibits: Sequence[Exhibit]) -> dict[str, list[str]]:
-    """Once for the page, since plates share them."""
-    return {
-        name: [_pack(layer) for layer in network.layers]
-        for exhibit in exhibits
-        if exhibit.distilled and _goal(exhibit)
-        for name, network in exhibit.distilled.networks.items()
-    }
+def color_map(exhibit: Exhibit) -> ColorMap | None:
+    if not exhibit.distilled:
+        return None
+    saved = exhibit.settings.get("calibrated")
+    calibration = calibration_from_json(saved) if saved else None
+    twin = Twin.of(exhibit.plate, exhibit.distilled, calibration)
+    return map_for(twin, [card.colors for card in exhibit.cards])
 
 
 def _goal(exhibit: Exhibit) -> dict[str, Any] | None:
@@ -87,12 +87,17 @@ def _slot(card: Card, name: str) -> dict[str, Any]:
     return described
 
 
-def _observer(exhibit: Exhibit, distilled: Distilled) -> dict[str, Any]:
-    calibration = exhibit.settings.get("calibrated") or asdict(distilled.calibration)
+def _map(fitted: ColorMap) -> dict[str, Any]:
+    checks = zip(fitted.checks, fitted.answers.astype(float).round(2).tolist(), strict=True)
     return {
-        "networks": [geometry.fingerprint for _, geometry in exhibit.plate.scored],
-        "paired": PAIRED,
-        "calibration": asdict(Calibration(**calibration)),
+        "parts": [
+            {"mixes": part.mixes.tolist(), "layers": [_pack(layer) for layer in part.layers]}
+            for part in fitted.parts
+        ],
+        "kinds": fitted.kinds,
+        "span": SPAN,
+        "softness": SOFTNESS,
+        "checks": [([to_hex(color) for color in colors], seen) for colors, seen in checks],
     }
 
 

@@ -10,13 +10,16 @@ from playwright.sync_api import expect
 
 import illusionlab
 from illusionlab.api import exhibits
+from illusionlab.api.request import Request
 from illusionlab.color import delta_e, parse_color, to_hex, to_lab
+from illusionlab.exports import playground
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import exhibition
 from illusionlab.files import typed
 from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import decoder_for
+from illusionlab.scoring.objective import Percepts
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.plate import Apart
@@ -67,6 +70,14 @@ def figure(page, name):
     return float(page.get_attribute("output", f"data-{name}"))
 
 
+def mapped(made, colors):
+    """The colors as drawn, and as the exhibit's map sees them, for each palette."""
+    plate, palettes = made.plate, made.plate.palettes(colors)
+    judged = [plate.targets.index(name) for name in plate.goal.targets]
+    drawn = (to_lab(of(palettes)[:, judged] / 255) for of in (plate.shown, plate.inducing))
+    return Percepts(*drawn, playground.color_map(made).seen(plate, palettes))
+
+
 def wishing(wish):
     # Against the plate's own order, which a wish must not fall back on.
     return replace(illusionlab.load_plate(PLATE), goal=Goal("differ", ("right", "left"), wish))
@@ -86,6 +97,10 @@ def wishing(wish):
         (wishing("warmer"), {}),
         (wishing("darker"), {"either_way": True}),
         (replace(illusionlab.load_plate(PLATE), direction="assimilation"), {}),
+        ("munker-white", {}),
+        ("dungeon", {"degrees": 20}),
+        ("snake", {"fix": {"diamond": "tan"}}),
+        (PLATE, {"reading": "panels"}),
         ("transparency", {}),
         ("checker-shadow", {}),
     ],
@@ -97,15 +112,24 @@ def test_the_playgrounds_numbers_and_pixels_match_pythons(visit, plate, settings
     result = illusionlab.search(
         plate, observer=observer, optimizer="random", budget=2, out="run", **settings
     )
-    scoring = {name: value for name, value in settings.items() if name != "tolerance"}
+    scoring = {name: value for name, value in settings.items() if name not in ("tolerance", "fix")}
     page, random = visit("run/index.html"), np.random.default_rng(0)
-    for _ in range(5):
-        colors = {name: to_hex(random.integers(256, size=3)) for name in result.plate.searched}
+    tried = [
+        {name: to_hex(random.integers(256, size=3)) for name in result.plate.searched}
+        for _ in range(7)
+    ]
+    percepts, errors = mapped(exhibits.of_result(result), tried), []
+    values = Request.of(scoring, scoring).objective(result.plate)()(percepts)
+    drifts = percepts.drift(result.settings["metric"])[:, 0]
+    for colors, drift, value in zip(tried, drifts, values, strict=True):
         enter(page, colors)
-        score = illusionlab.score(result.plate, colors, observer=observer, **scoring)
-        assert figure(page, "drift") == pytest.approx(score.drift, abs=1e-4)
-        assert figure(page, "value") == pytest.approx(score.value, abs=1e-3)
-        assert page.inner_text("output b") == f"{score.drift:.1f}"
+        assert figure(page, "drift") == pytest.approx(drift, abs=2e-3)
+        assert figure(page, "value") == pytest.approx(value, abs=1e-2)
+        assert page.inner_text("output b") == f"{drift:.1f}"
+        errors.append(
+            drift - illusionlab.score(result.plate, colors, observer=observer, **scoring).drift
+        )
+    assert np.median(np.abs(errors)) < 1.5
     address = page.evaluate("document.querySelector('canvas').toDataURL()")
     illusionlab.render(result.plate, colors, "a.png", height=384)
     drawn = np.asarray(Image.open(urlopen(address)).convert("RGB")).astype(int)
@@ -128,7 +152,7 @@ def test_it_is_left_out_where_it_cannot_judge_as_the_run_did(settings):
     assert "Your turn" in exhibition("Test", [exhibit(PLATE, WEAK)])
     html = exhibition("Test", [exhibit(PLATE, WEAK, settings)])
     assert "Your turn" not in html
-    assert 'id="networks"' not in html
+    assert "openMap" not in html
 
 
 def test_the_reader_can_beat_the_best_palette(play):
@@ -138,6 +162,19 @@ def test_the_reader_can_beat_the_best_palette(play):
     page.get_by_role("button", name="The best palette").click()
     assert colors_in(page) == WEAK
     assert "beaten" not in page.inner_text("output")
+
+
+def test_a_lead_within_the_maps_error_is_too_close_to_call(play, monkeypatch):
+    made, ahead = exhibit(PLATE, STRONG), {"left": "#343434", "right": "#e8e8e8"}
+    page = play(made)
+    assert "beaten" in enter(page, ahead)
+    fitted, margin = playground.color_map(made), figure(page, "margin")
+    poor = replace(fitted, answers=fitted.answers + np.array([[4, 0, 0], [-4, 0, 0]]))
+    monkeypatch.setattr(playground, "color_map", lambda _: poor)
+    said = enter(page := play(made), ahead)
+    assert figure(page, "margin") > margin + 4
+    assert "Too close to call" in said
+    assert "beaten" not in said
 
 
 def test_on_a_steady_run_less_drift_wins_and_equal_grounds_do_not(play):
@@ -176,10 +213,11 @@ def test_a_match_needs_targets_that_differ_more_as_drawn_than_as_seen(play):
         ("#c0c0c0", "#707070", "Too much drift"),
     ):
         colors = plain | {"left_patch": left, "right_patch": right}
-        score = illusionlab.score(MATCH, colors, observer="instant")
         if right == "#c7c7c7":
-            assert 0 < score.physical - score.drift < 1
-            tolerance = (score.physical + score.drift) / 2
+            percepts = mapped(exhibit(MATCH, found.colors), [colors])
+            physical, drift = percepts.physical("din99").item(), percepts.drift("din99").item()
+            assert abs(physical - drift) < 1
+            tolerance = (physical + drift) / 2
             page = play(exhibit(illusionlab.load_plate(MATCH, tolerance=tolerance), found.colors))
         said = enter(page, colors)
         assert expected in said
@@ -187,9 +225,9 @@ def test_a_match_needs_targets_that_differ_more_as_drawn_than_as_seen(play):
 
 
 def test_a_drift_just_over_the_tolerance_is_not_shown_as_equal_to_it(play):
-    colors = WEAK | {"right": "#b2b2b2"}
-    drift = illusionlab.score(PLATE, colors, observer="instant").drift
-    assert round(drift, 1) < drift
+    tried = [WEAK | {"right": to_hex([level] * 3)} for level in range(176, 208)]
+    drifts = mapped(exhibit(PLATE, WEAK), tried).drift("din99")[:, 0].tolist()
+    drift, colors = next(p for p in zip(drifts, tried, strict=True) if 0.01 < p[0] % 0.1 < 0.04)
     plate = illusionlab.load_plate(PLATE)
     plate = replace(plate, goal=replace(plate.goal, tolerance=round(drift, 1)))
     page = play(exhibit(plate, colors, STEADY, "steady"))
@@ -347,7 +385,7 @@ def test_copied_colors_are_words_that_score_takes(play, cli):
     expect(page.locator(".copied")).to_have_text("Copied.")
     words = shlex.split(page.evaluate("navigator.clipboard.readText()"), comments=True)
     said = cli("score", PLATE, "--observer", "instant", *words).output
-    assert f"{figure(page, 'drift'):.2f}" in said
+    assert f"{illusionlab.score(PLATE, STRONG, observer='instant').drift:.2f}" in said
 
 
 def test_a_slots_name_stays_text_on_the_page_and_in_a_shell(play):

@@ -21,8 +21,8 @@ function toByte(c) {
   return value % 1 === 0.5 ? 2 * Math.round(value / 2) : Math.round(value);
 }
 
-function toLab(rgb) {
-  const [x, y, z] = XYZ.map((row) => dot(row, rgb.map(toLinear)))
+function linearToLab(light) {
+  const [x, y, z] = XYZ.map((row) => dot(row, light))
     .map((t) => (t > KNEE ** 3 ? Math.cbrt(t) : t / (3 * KNEE ** 2) + 4 / 29));
   return [116 * y - 16, 500 * (x - y), 200 * (y - z)];
 }
@@ -35,7 +35,7 @@ function fromLab([lightness, a, b]) {
   return times(linear, 1 / dot(XYZ[0], columns[0])).map(fromLinear);
 }
 
-const bytesToLab = (bytes) => toLab(bytes.map((c) => c / 255));
+const bytesToLab = (bytes) => linearToLab(bytes.map((c) => toLinear(c / 255)));
 const toLch = ([lightness, a, b]) => [lightness, Math.hypot(a, b), ((Math.atan2(b, a) * 180) / Math.PI + 360) % 360];
 // From one hue to another the short way round, from -180 to 180.
 const turn = (from, to) => ((((to - from) % 360) + 540) % 360) - 180;

@@ -2,6 +2,12 @@
 const AXES = { lighter: [1, 0, 0], redder: [0, 1, 0], yellower: [0, 0, 1], warmer: [0, 0.574, 0.819] };
 const OPPOSITES = { darker: "lighter", greener: "redder", bluer: "yellower", cooler: "warmer" };
 
+// How far a move goes the wrong way, in lightness and in color apart.
+function against(move, way) {
+  const wrong = (part) => Math.max(-dot(part, move) / (Math.hypot(...part) + 1e-9) - 1, 0);
+  return wrong(way.slice(0, 1)) + wrong([0, ...way.slice(1)]);
+}
+
 // Of what a pair gained, the part that people would see too.
 function counted(gained, pair, direction) {
   if (!direction) return gained;
@@ -9,9 +15,9 @@ function counted(gained, pair, direction) {
   const ways = pair.map(({ shown, inducing }) => times(minus(shown, inducing), direction === "contrast" ? 1 : -1));
   const [move, way] = [minus(...moves), minus(...ways)];
   const agreement = dot(move, way) / Math.max(Math.hypot(...move) * Math.hypot(...way), 1e-9);
-  const backslides = [0, 1].flatMap((i) => [ways[i].slice(0, 1), [0, ...ways[i].slice(1)]]
-    .map((part) => Math.max(-dot(part, moves[i]) / (Math.hypot(...part) + 1e-9) - 1, 0)));
-  return backslides.reduce((left, wrong) => left - wrong, Math.min(gained, Math.abs(gained) * clamp(2 * agreement, -1, 1)));
+  // Both targets may contrast with the whole pattern, so only their difference need assimilate.
+  const backslide = direction === "contrast" ? against(moves[0], ways[0]) + against(moves[1], ways[1]) : against(move, way);
+  return Math.min(gained, Math.abs(gained) * clamp(2 * agreement, -1, 1)) - backslide;
 }
 
 // `targets` holds each target's Lab colors by name: shown, inducing and seen.
@@ -41,9 +47,9 @@ function judge({ aim, targets: names, metric, wish, tolerance, direction, apart,
 
 // The words of each rule that these colors break.
 function broken(rules, plate, chosen) {
-  const targets = stimuli(plate, chosen).flatMap((stimulus) => stimulus.targets);
+  const targets = targetsOf(plate, chosen);
   return rules.filter(({ measure, slots, target, least, most }) => {
-    const drawn = targets.find(({ name }) => name === target);
+    const drawn = targets.get(target);
     const colors = drawn ? [drawn.shown, drawn.inducing] : slots.map((name) => colorOf(plate, chosen, name));
     if (measure === "contrast") return contrastRatio(...colors) < least;
     if (measure === "gap") return ciede2000(...colors.map(bytesToLab)) < least;

@@ -21,15 +21,12 @@ function colorOf(plate, chosen, name) {
   return blend(other(rule.under), other(rule.over), rule.amount ?? 1, rule.multiply);
 }
 
-// For each panel that has targets: its paints, and each target's color and ground as drawn.
-function stimuli(plate, chosen) {
+// By name: each target's color and ground as drawn, and its panel's paints.
+function targetsOf(plate, chosen) {
   const color = (name) => colorOf(plate, chosen, name);
   const under = (base, washes) => washes.reduce((c, [paint, ...how]) => blend(c, color(paint), ...how), color(base));
-  return plate.panels.filter((panel) => panel.targets.length).map((panel) => ({
-    paints: panel.paints.map(color),
-    targets: panel.targets.map(({ name, base, washes, inducer, veils }) => (
-      { name, shown: under(base, washes), inducing: under(inducer, veils) })),
-  }));
+  return new Map(plate.panels.flatMap(({ paints, targets }) => targets.map(({ name, base, washes, inducer, veils }) => (
+    [name, { shown: under(base, washes), inducing: under(inducer, veils), paints: paints.map(color) }]))));
 }
 
 function draw(canvas, plate, chosen) {

@@ -31,18 +31,35 @@ function shellWords(chosen) {
   return (words.some((word) => word.startsWith("'-")) ? "-- " : "") + words.join(" ");
 }
 
+// From pairs of the map's judgment and the true one: how far off a drift can be, and the lead that
+// it takes to win. That is twice a score's error, since the record is the map's too.
+function doubt(checks) {
+  const most = (some, key) => some.map(([map, real]) => Math.abs(map[key] - real[key]))
+    .sort((a, b) => a - b)[Math.ceil(0.95 * some.length) - 1];
+  const contenders = [...checks].sort(([a], [b]) => b.value - a.value).slice(0, checks.length / 2);
+  return { error: Math.max(most(checks, "drift"), 0.1), margin: Math.max(2 * most(contenders, "value"), 0.1) };
+}
+
 async function play(root, index) {
   const game = JSON.parse(root.querySelector("script").textContent);
   const { slots, rules, goal } = game;
-  const [plate, observe] = [await openPlate(game.plate), await openObserver(game.observer)];
+  const [plate, see] = [await openPlate(game.plate), await openMap(game.map)];
   const part = (selector) => root.querySelector(selector);
   const palette = (colorFor) => new Map(slots.map((slot) => [slot.name, colorFor(slot)]));
   const lawful = (colors) => !broken(rules, plate, colors).length;
-  const measure = (colors, enough) => judge(goal, new Map(stimuli(plate, colors).flatMap(({ paints, targets }, panel) => {
-    const seen = observe(panel, paints, targets);
-    return targets.map(({ name, shown, inducing }, i) => (
-      [name, { shown: bytesToLab(shown), inducing: bytesToLab(inducing), seen: seen[i] }]));
-  })), enough);
+  // By the map, unless `answers` gives the colors that are really seen.
+  const measure = (colors, enough, answers) => {
+    const targets = targetsOf(plate, colors);
+    return judge(goal, new Map(goal.targets.map((name, i) => {
+      const { shown, inducing, paints } = targets.get(name);
+      const seen = answers?.[i] ?? see(i, [shown, inducing, ...paints]);
+      return [name, { shown: bytesToLab(shown), inducing: bytesToLab(inducing), seen }];
+    })), enough);
+  };
+  const { error, margin } = doubt(game.map.checks.map(([colors, answers]) => {
+    const checked = new Map(slots.map(({ name }, i) => [name, colors[i]]));
+    return [measure(checked), measure(checked, Infinity, answers)];
+  }));
 
   const card = palette((slot) => slot.color);
   const { value: record, grounds } = measure(card);
@@ -55,23 +72,24 @@ async function play(root, index) {
 
   function update() {
     const [now, faults] = [measure(chosen, game.contest ? grounds : Infinity), broken(rules, plate, chosen)];
+    const leads = now.met && !faults.length && now.value >= record + 0.1;
     const holds = {
       met: now.met,
       trivial: now.trivial,
       unmet: !now.met && !now.trivial,
-      // By a margin that shows in one decimal.
-      ahead: now.met && !faults.length && now.value >= record + 0.1,
+      ahead: leads && now.value >= record + margin,
+      close: leads && now.value < record + margin,
       unlawful: faults.length,
     };
     for (const said of root.querySelectorAll("[data-if]")) said.hidden = !holds[said.dataset.if];
     for (const figure of root.querySelectorAll("[data-figure]")) {
-      figure.textContent = { ...now, record }[figure.dataset.figure].toFixed(1).replace(/^-(0\.0)$/, "$1");
+      figure.textContent = { ...now, record, error, margin }[figure.dataset.figure].toFixed(1).replace(/^-(0\.0)$/, "$1");
     }
     // A drift just over the tolerance must not be rounded down to it.
     if (goal.aim !== "differ" && now.drift > goal.tolerance && now.drift.toFixed(1) <= goal.tolerance) {
       part("[data-figure=drift]").textContent = (Math.ceil(now.drift * 100) / 100).toFixed(2);
     }
-    Object.assign(part("output").dataset, { drift: now.drift, value: now.value });
+    Object.assign(part("output").dataset, { drift: now.drift, value: now.value, margin });
     part(".faults").replaceChildren(...faults.map((words) => element("li", {}, words)));
     part(".words").textContent = shellWords(chosen);
     part(".copied").textContent = "";
