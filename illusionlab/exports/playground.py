@@ -62,6 +62,8 @@ def _goal(exhibit: Exhibit) -> dict[str, Any] | None:
     metric = settings.get("metric", Criteria.metric)
     if exhibit.objective_options is None or metric not in _METRICS or not plate.searched:
         return None
+    if plate.more_goals:  # The browser judges one goal.
+        return None
     numbers = dict(exhibit.objective_options)
     numbers["tolerance"] = plate.goal.tolerance
     if not all(map(math.isfinite, numbers.values())):  # JSON has no way to say these.

@@ -56,7 +56,7 @@ def map_for(twin: Twin, own: Sequence[Mapping[str, str]]) -> ColorMap | None:
         return None
     if (glances := twin.glances_per_palette(Palettes.of(own))) > _MOST_GLANCES:
         return None
-    readings = QUICK.readings * _USUAL_GLANCES // max(glances, 2)
+    readings = QUICK.readings * _USUAL_GLANCES // max(glances, 4)
     return fit(twin, own, replace(QUICK, readings=max(readings, 32)))
 
 

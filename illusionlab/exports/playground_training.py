@@ -8,10 +8,10 @@ from illusionlab.exports.playground_map import with_one
 _WIDTHS = 28, 28
 _BATCH = 192
 _RATE = 0.02
-_OUTLIER = 1.0
-"""An error past this, in Lab, pulls no harder."""
 _UNIT = 8.0
-"""A usual shift in Lab."""
+"""A usual shift in Lab. The layers learn in units of this, or of the shifts' spread if larger."""
+_OUTLIER = 1 / 8
+"""An error past this many units pulls no harder."""
 _TURN_EVERY = 40
 
 
@@ -44,13 +44,14 @@ def train(inputs: Floats, shifts: Floats, steps: int) -> tuple[Floats, ...]:
         for rows, columns in shapes
     ]
     optimizers = [_Soap(layer) for layer in layers]
-    inputs, shifts = inputs.astype(np.float32), (shifts / _UNIT).astype(np.float32)
+    unit = max(_UNIT, float(shifts.std()))
+    inputs, shifts = inputs.astype(np.float32), (shifts / unit).astype(np.float32)
     for step, rows in enumerate(random.integers(len(inputs), size=(steps, _BATCH))):
         gradients = _gradients(layers, inputs[rows], shifts[rows])
         rate = _RATE * min((step + 1) / 20, 1 - step / steps) * min(1000 / steps, 1) ** 0.5
         for layer, optimizer, gradient in zip(layers, optimizers, gradients, strict=True):
             layer -= rate * optimizer.direction(gradient, step)
-    layers[-1] *= _UNIT
+    layers[-1] *= unit
     return tuple(layer.astype(np.float16) for layer in layers)
 
 
@@ -61,7 +62,7 @@ def _gradients(layers: list[Floats], values: Floats, shifts: Floats) -> list[Flo
         linear, gate = sums[:, :half], np.tanh(sums[:, half:])
         gates.append((linear, gate))
         inputs.append(with_one(linear * gate))
-    error = np.clip(inputs[-1] @ layers[-1] - shifts, -_OUTLIER / _UNIT, _OUTLIER / _UNIT)
+    error = np.clip(inputs[-1] @ layers[-1] - shifts, -_OUTLIER, _OUTLIER)
     gradients: list[Floats] = [inputs.pop().T @ error]
     for layer, (linear, gate) in zip(layers[:0:-1], gates[::-1], strict=True):
         back = error @ layer[:-1].T

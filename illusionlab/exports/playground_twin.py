@@ -1,8 +1,10 @@
 """What a playground's map imitates: a distilled observer on one plate, with a calibration."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from illusionlab.optimization.space.focus import focused
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Derived
+
+Reader: TypeAlias = Callable[[Palettes], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +62,14 @@ class Twin:
             for target in range(panel.geometry.target_count)
         )
 
-    def guess(self, palettes: Palettes) -> Guess:
-        return Guess(self.plate, palettes, self.distilled.read(self.plate.stimuli(palettes)))
+    def guess(self, palettes: Palettes) -> Reader:
+        """From these palettes' readings. Panels' networks are quick enough to need no guess."""
+        plate, distilled = self.plate, self.distilled
+        if distilled.glances:
+            return Guess(plate, palettes, distilled.read(plate.stimuli(palettes)))
+        return partial(distilled.read_panels, plate)
 
-    def see(self, palettes: Palettes, guess: Guess | None = None) -> tuple[Floats, Floats]:
+    def see(self, palettes: Palettes, guess: Reader | None = None) -> tuple[Floats, Floats]:
         """The goal's targets' seen colors, really read unless there is a guess, and their pools."""
         plate = self.plate
         if guess:

@@ -24,6 +24,7 @@ from illusionlab.observers.identity import Identity
 from illusionlab.observers.panel_networks import Accuracy, Network
 from illusionlab.observers.protocol import Reading
 from illusionlab.observers.seeing import AnyCalibration, calibration_from_json
+from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.stimulus import Geometry, Stimulus
 
@@ -59,6 +60,12 @@ class Distilled:
                 "not for this one; make another with `illusionlab distill`"
             )
         return self.networks[geometry.fingerprint]
+
+    def read_panels(self, plate: Plate, palettes: Palettes) -> Floats:
+        """Raw readings (palettes, targets, 3) of many palettes at once, by the panels' networks."""
+        panels = plate.painted(palettes)
+        parts = [self.network(p.geometry).read(p.geometry, p.colors) for p in panels]
+        return np.concatenate(parts, axis=1)
 
     def shifts(self, glances: Bytes) -> Floats:
         if not self.glances:

@@ -25,9 +25,7 @@ class Prior:
     def __call__(self, palettes: Palettes) -> Floats:
         plate = self._space.plate
         if not self._distilled.glances:
-            panels = plate.painted(palettes)
-            parts = [self._distilled.network(p.geometry).read(p.geometry, p.colors) for p in panels]
-            return np.concatenate(parts, axis=1)
+            return self._distilled.read_panels(plate, palettes)
         if (focus := self._space.focus) is plate:
             return self._guess(palettes)
         # Targets outside the goal change no value, so they are taken as drawn.

@@ -99,7 +99,7 @@ def wishing(wish):
         (replace(illusionlab.load_plate(PLATE), direction="assimilation"), {}),
         ("munker-white", {}),
         ("dungeon", {"degrees": 20}),
-        ("snake", {"fix": {"diamond": "tan"}}),
+        ("snake", {"fix": {"paper": "tan"}}),
         (PLATE, {"reading": "panels"}),
         ("transparency", {}),
         ("checker-shadow", {}),
@@ -129,7 +129,7 @@ def test_the_playgrounds_numbers_and_pixels_match_pythons(visit, plate, settings
         errors.append(
             drift - illusionlab.score(result.plate, colors, observer=observer, **scoring).drift
         )
-    assert np.median(np.abs(errors)) < 1.5
+    assert np.median(np.abs(errors)) < 0.8 + 0.05 * np.median(drifts)
     address = page.evaluate("document.querySelector('canvas').toDataURL()")
     illusionlab.render(result.plate, colors, "a.png", height=384)
     drawn = np.asarray(Image.open(urlopen(address)).convert("RGB")).astype(int)
@@ -204,7 +204,11 @@ def test_steady_needs_grounds_as_far_apart_as_asked_or_as_the_search_had(play):
 def test_a_match_needs_targets_that_differ_more_as_drawn_than_as_seen(play):
     found = illusionlab.search(MATCH, observer="instant", budget=32).best
     page = play(exhibit(MATCH, found.colors))
-    assert "A match." in enter(page, found.colors)
+    assert "Too much drift" not in enter(page, found.colors)
+    grays = {"left_patch": "#6d6d6d", "right_patch": "#8c8c8c", "left": "#000", "right": "#fff"}
+    tried = [grays | {"right_patch": to_hex([level] * 3)} for level in range(128, 224, 2)]
+    closest = mapped(exhibit(MATCH, found.colors), tried).drift("din99").argmin()
+    assert "A match." in enter(page, tried[closest])
     plain = dict.fromkeys(found.colors, "#303030")
     # Identical; then just over the tolerance as drawn and just under it as seen; then far apart.
     for left, right, expected in (
@@ -224,15 +228,21 @@ def test_a_match_needs_targets_that_differ_more_as_drawn_than_as_seen(play):
         assert "A match" not in said
 
 
-def test_a_drift_just_over_the_tolerance_is_not_shown_as_equal_to_it(play):
-    tried = [WEAK | {"right": to_hex([level] * 3)} for level in range(176, 208)]
-    drifts = mapped(exhibit(PLATE, WEAK), tried).drift("din99")[:, 0].tolist()
-    drift, colors = next(p for p in zip(drifts, tried, strict=True) if 0.01 < p[0] % 0.1 < 0.04)
-    plate = illusionlab.load_plate(PLATE)
-    plate = replace(plate, goal=replace(plate.goal, tolerance=round(drift, 1)))
-    page = play(exhibit(plate, colors, STEADY, "steady"))
-    assert "Too much drift" in page.inner_text("output")
-    assert float(page.inner_text("output b")) > plate.goal.tolerance
+@pytest.mark.parametrize(
+    ("spare", "best", "expected"),
+    [
+        (0.05, False, "Too near the limit"),
+        (-0.05, False, "Too near the limit"),
+        (3, False, "Steady."),
+        (-3, False, "Too much drift"),
+        (0.05, True, "Steady."),
+        (-3, True, "Too near the limit"),
+    ],
+)
+def test_the_maps_error_decides_no_verdict(play, spare, best, expected):
+    drift = mapped(exhibit(PLATE, STRONG), [STRONG]).drift("din99").item()
+    plate = illusionlab.load_plate(PLATE, tolerance=drift + spare)
+    assert expected in enter(play(exhibit(plate, STRONG, STEADY, "steady", best=best)), STRONG)
 
 
 def test_a_card_that_is_not_the_best_is_not_called_so(play):

@@ -114,6 +114,11 @@ def test_a_plate_too_large_to_fit_quickly_has_no_playground():
     assert playground.describe(exhibits.unsearched(row_of(8, judged=range(8)))) is None
 
 
+def test_a_plate_with_several_goals_has_no_playground():
+    plate = replace(row_of(4, judged=[0, 1]), more_goals=(kit.Goal("differ", ("t2", "t3")),))
+    assert playground.describe(exhibits.unsearched(plate)) is None
+
+
 def test_only_a_page_fits_a_map(monkeypatch):
     monkeypatch.setattr(playground_fitting, "fit", None)
     plate = row_of(2, judged=[0, 1])

@@ -36,7 +36,7 @@ function shellWords(chosen) {
 function doubt(checks) {
   const most = (some, key) => some.map(([map, real]) => Math.abs(map[key] - real[key]))
     .sort((a, b) => a - b)[Math.ceil(0.95 * some.length) - 1];
-  const contenders = [...checks].sort(([a], [b]) => b.value - a.value).slice(0, checks.length / 2);
+  const contenders = [...checks].sort(([a], [b]) => b.value - a.value).slice(0, Math.max(checks.length / 4, 12));
   return { error: Math.max(most(checks, "drift"), 0.1), margin: Math.max(2 * most(contenders, "value"), 0.1) };
 }
 
@@ -72,11 +72,16 @@ async function play(root, index) {
 
   function update() {
     const [now, faults] = [measure(chosen, game.contest ? grounds : Infinity), broken(rules, plate, chosen)];
-    const leads = now.met && !faults.length && now.value >= record + 0.1;
+    // The map's error must not decide a verdict, and least of all against the search's own.
+    const best = game.contest && slots.every(({ name, color }) => chosen.get(name) === color);
+    const over = goal.aim === "differ" ? -Infinity : now.drift - goal.tolerance;
+    const [met, unmet] = [now.met && (best || over <= -error), !now.trivial && !best && over > error];
+    const leads = met && !faults.length && now.value >= record + 0.1;
     const holds = {
-      met: now.met,
+      met,
+      unmet,
       trivial: now.trivial,
-      unmet: !now.met && !now.trivial,
+      borderline: !met && !unmet && !now.trivial,
       ahead: leads && now.value >= record + margin,
       close: leads && now.value < record + margin,
       unlawful: faults.length,
@@ -84,10 +89,6 @@ async function play(root, index) {
     for (const said of root.querySelectorAll("[data-if]")) said.hidden = !holds[said.dataset.if];
     for (const figure of root.querySelectorAll("[data-figure]")) {
       figure.textContent = { ...now, record, error, margin }[figure.dataset.figure].toFixed(1).replace(/^-(0\.0)$/, "$1");
-    }
-    // A drift just over the tolerance must not be rounded down to it.
-    if (goal.aim !== "differ" && now.drift > goal.tolerance && now.drift.toFixed(1) <= goal.tolerance) {
-      part("[data-figure=drift]").textContent = (Math.ceil(now.drift * 100) / 100).toFixed(2);
     }
     Object.assign(part("output").dataset, { drift: now.drift, value: now.value, margin });
     part(".faults").replaceChildren(...faults.map((words) => element("li", {}, words)));
