@@ -5,12 +5,13 @@ direction: assimilation
 degrees: 6
 size: [64, 32]
 reveal: fade
+parameters: {stripe: 1}
 colors:
   bar: free
   first: free
   second: free
 shapes:
-  - {stripes: [0, 0, 64, 32], width: 1, run: horizontal, color: [first, second]}
-  - {stripes: [10, 6, 16, 20], width: 1, run: horizontal, color: bar, target: left, inducer: second}
-  - {stripes: [38, 7, 16, 20], width: 1, run: horizontal, color: bar, target: right, inducer: first}
+  - {stripes: [0, 0, 64, 32], width: $stripe, run: horizontal, color: [first, second]}
+  - {stripes: [10, 6 // (2 * $stripe) * 2 * $stripe, 16, 20], width: $stripe, run: horizontal, color: bar, target: left, inducer: second}
+  - {stripes: [38, (6 // (2 * $stripe) * 2 + 1) * $stripe, 16, 20], width: $stripe, run: horizontal, color: bar, target: right, inducer: first}
 goal: {differ: [left, right]}

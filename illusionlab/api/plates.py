@@ -129,12 +129,12 @@ def _make(
         path = entry.factory
     else:
         return entry.with_options(options).plate(folder)
-    if options:
-        raise IllusionError(f"{name} is a plate file, and takes no options")
     from illusionlab.inputs.plate_file import read_plate
 
     return read_plate(
-        path, lambda inner, given: _make(inner, given, registry, (*within, name), path.parent)
+        path,
+        lambda inner, given: _make(inner, given, registry, (*within, name), path.parent),
+        options,
     )
 
 

@@ -91,7 +91,7 @@ colors = click.argument("colors", nargs=-1, metavar="[SLOT=COLOR]...", callback=
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force = click.option("--force", is_flag=True, help="Replace a file that is in the way.")
 paper = click.option("--paper", type=choice("a4", "letter"), help=stating(PAPER, "For a PDF."))
-plate_options = assignments("--with", "plate_options", "An option of the plate's generator.")
+plate_options = assignments("--with", "plate_options", "An option or a parameter of the plate.")
 metric = click.option("--metric", type=choice(*get_args(Metric)), help=stating(Criteria.metric))
 seed = click.option("--seed", type=int, help=stating(Strategy.seed))
 

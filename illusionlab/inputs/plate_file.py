@@ -16,6 +16,7 @@ from illusionlab.files import within
 from illusionlab.inputs import yaml_tree
 from illusionlab.inputs.figures import TOO_MANY, expand
 from illusionlab.inputs.logo_entries import Logo, by_color
+from illusionlab.inputs.parameters import filled_in
 from illusionlab.inputs.schema import MAX_SHAPES, ColorRule, PlateFile, ShapeEntry, validate
 from illusionlab.inputs.swatches import read_choice
 from illusionlab.inputs.yaml_tree import LineError
@@ -31,10 +32,10 @@ _LOGO_SIZES = 32, 64, 128, 192
 Generator = Callable[[str, Mapping[str, Any]], Plate]
 
 
-def read_plate(path: Path, generate: Generator) -> Plate:
+def read_plate(path: Path, generate: Generator, options: Mapping[str, Any]) -> Plate:
     """`generate` makes the registered plate that a file may start from."""
     try:
-        tree = yaml_tree.read(path)
+        tree = filled_in(yaml_tree.read(path), options)
         with _at(None):
             return _PlateBuilder(path, tree, validate(tree)).plate(generate)
     except LineError as error:

@@ -287,6 +287,8 @@ class PlateFile(Part):
     degrees: Annotated[float, Field(ge=MIN_DEGREES, le=MAX_DEGREES)] | None = None
     """The whole plate's width in visual angle, as it is meant to be seen. By default 16."""
     reveal: Annotated[Literal["bridge", "lift", "fade"], Word] | None = None
+    parameters: dict[Name, str | float] = {}
+    """Defaults that `--with` may change. `$name` stands for one, also in sums."""
     colors: Annotated[dict[Name, ColorEntry], Field(max_length=256)] = {}
     """Slots: `free`, a CSS color, a list to choose from, or a rule."""
     shapes: Annotated[list[ShapeEntry], Field(min_length=1)] | None = None
@@ -318,6 +320,17 @@ def validate(tree: object) -> PlateFile:
 
 
 def json_schema() -> dict[str, Any]:
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema"
-    } | PlateFile.model_json_schema()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _with_parameters(
+        PlateFile.model_json_schema()
+    )
+
+
+def _with_parameters(schema: Any) -> Any:
+    """Wherever a number goes, so may a sum of parameters."""
+    if isinstance(schema, list):
+        return [_with_parameters(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") in ("number", "integer"):
+        return schema | {"type": [schema["type"], "string"], "pattern": r"\$"}
+    return {key: _with_parameters(part) for key, part in schema.items()}

@@ -1,0 +1,97 @@
+"""A plate file's own parameters, which `--with` sets and `$name` stands for."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from illusionlab.errors import unknown
+from illusionlab.inputs.yaml_tree import Items, LineError, Map, Text
+
+_USE = re.compile(r"\$([^\W\d]\w*)")
+_PROSE = {"name", "description", "origin", "caveat"}
+"""Keys whose dollar signs are only that."""
+_LONGEST = 200
+_OPERATORS: Mapping[type, Callable[..., float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.USub: operator.neg,
+}
+
+
+def filled_in(tree: Any, given: Mapping[str, Any]) -> Any:
+    """The tree with each parameter's value where it is used. Nothing but arithmetic is run."""
+    key = (
+        next((k for k in tree if k.lower() == "parameters"), None)
+        if isinstance(tree, Map)
+        else None
+    )
+    if key is None:
+        if given:
+            raise LineError("it declares no parameters, so it takes no options", None)
+        return tree
+    declared = tree[key]
+    if not (isinstance(declared, Map) and all(isinstance(v, Text) for v in declared.values())):
+        raise LineError("parameters is written like {stripe: 1, paper: white}", key.line)
+    values = {name.replace("-", "_"): str(value) for name, value in declared.items()}
+    for typed, value in given.items():
+        if (name := typed.replace("-", "_")) not in values:
+            raise LineError(unknown("option", typed, values), None)
+        if _is_number(values[name]) and not _is_number(str(value)):
+            raise LineError(f"{typed} must be a number, not {value!r}", None)
+        values[name] = str(value)
+    return _like(
+        tree,
+        Map(
+            {k: v if k is key or k.lower() in _PROSE else _fill(v, values) for k, v in tree.items()}
+        ),
+    )
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
+
+
+def _like(old: Any, new: Any) -> Any:
+    new.line = old.line
+    return new
+
+
+def _fill(value: Any, values: Mapping[str, str]) -> Any:
+    if isinstance(value, Map):
+        return _like(value, Map({key: _fill(item, values) for key, item in value.items()}))
+    if isinstance(value, Items):
+        return _like(value, Items(_fill(item, values) for item in value))
+    if not (names := _USE.findall(value)):
+        return value
+    for name in set(names) - values.keys():
+        raise LineError(unknown("parameter", name, values), value.line)
+    if _USE.fullmatch(value):
+        return _like(value, Text(values[names[0]]))
+    try:
+        if len(value) > _LONGEST or not all(_is_number(values[name]) for name in names):
+            raise ValueError(value)
+        sum_ = _USE.sub(lambda use: f"({float(values[use[1]])})", value)
+        return _like(value, Text(f"{_work_out(ast.parse(sum_, mode='eval').body):.12g}"))
+    except (ValueError, SyntaxError, ArithmeticError):
+        message = f"cannot work out {value[:40]!r}; use numbers, + - * / // and parentheses"
+        raise LineError(message, value.line) from None
+
+
+def _work_out(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return float(number)
+        case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_work_out(left), _work_out(right))
+        case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_work_out(operand))
+    raise ValueError(ast.dump(node))
