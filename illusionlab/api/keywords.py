@@ -17,6 +17,7 @@ from illusionlab.stimuli.palettes import Palette
 
 Options: TypeAlias = Mapping[str, Any]
 Choices: TypeAlias = Mapping[str, PathLike | Sequence[str]]
+Ranges: TypeAlias = Mapping[str, str | Sequence[float]]
 OptimizerLike: TypeAlias = str | Optimizer | Callable[..., Optimizer]
 _Arguments = ParamSpec("_Arguments")
 _Returned = TypeVar("_Returned")
@@ -52,6 +53,7 @@ class RunKeywords(ScoringKeywords, total=False):
     plate_options: Options | None
     fix: Palette | None
     choose: Choices | None
+    bound: Ranges | None
     tolerance: float | None
     min_lightness: float | None
     max_chroma: float | None

@@ -1,5 +1,6 @@
 """From what a user names to a plate, and the commands that concern plates as files."""
 
+import math
 import os.path
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -8,9 +9,9 @@ from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from illusionlab.api.keywords import Choices, command
+from illusionlab.api.keywords import Choices, Ranges, command
 from illusionlab.color import parse_color
-from illusionlab.errors import IllusionError
+from illusionlab.errors import IllusionError, unknown
 from illusionlab.extensions.entry import KINDS, Entry
 from illusionlab.extensions.objects import entry_for
 from illusionlab.extensions.registry import Registry
@@ -19,7 +20,7 @@ from illusionlab.optimization.records import PlateChanges
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.slots import Choice, Fixed
+from illusionlab.stimuli.slots import Choice, Fixed, Free, Slot
 
 PlateLike: TypeAlias = Plate | PathLike | Callable[..., Plate]
 """A plate, a function that makes one, a registered name, or the path of a plate file."""
@@ -37,6 +38,7 @@ def load_plate(
     plate_options: Mapping[str, Any] | None = None,
     fix: Palette | None = None,
     choose: Choices | None = None,
+    bound: Ranges | None = None,
     tolerance: float | None = None,
 ) -> Plate:
     """A plate, with slots fixed to a color or chosen from a list or a swatch file.
@@ -46,6 +48,7 @@ def load_plate(
         plate_options: The options of its generator.
         fix: A CSS color for each slot that is not to be searched.
         choose: For each slot to be chosen from a list, the colors or a swatch file.
+        bound: CIELCh ranges of searched slots, such as {"patch.hue": (20, 80)}.
         tolerance: The largest drift that is a match, or steady, in the search's metric.
 
     >>> plate = load_plate("simultaneous-contrast", fix={"patch": "tan"})
@@ -73,12 +76,35 @@ def load_plate(
             slots[name] = read_choice(Path(colors))
         else:
             slots[name] = Choice(tuple(colors))
+    for key, ends in (bound or {}).items():
+        name, _, measure = key.rpartition(".")
+        slots[name] = _bounded(slots, name, measure.lower(), ends)
     goal, *more = (g if tolerance is None else replace(g, tolerance=tolerance) for g in plate.goals)
     return (
         plate
         if (slots, goal, *more) == (plate.slots, *plate.goals)
         else replace(plate, slots=slots, goal=goal, more_goals=tuple(more))
     )
+
+
+def _bounded(
+    slots: Mapping[str, Slot], name: str, measure: str, ends: str | Sequence[float]
+) -> Free:
+    if not name:
+        raise IllusionError(f"say what to bound, as in {measure}.hue=20:80")
+    if name not in slots:
+        raise unknown("slot", name, slots)
+    if not isinstance(slot := slots[name], Free):
+        raise IllusionError(f"{name!r} is not a free color, so it cannot be bounded")
+    if measure not in vars(slot):
+        raise unknown("measure", measure, vars(slot))
+    try:
+        low, high = map(float, ends.split(":") if isinstance(ends, str) else ends)
+    except (ValueError, TypeError):
+        low = high = math.nan
+    if not math.isfinite(low + high):
+        raise IllusionError(f"{name}.{measure} is written like 20:80, not {ends}")
+    return replace(slot, **{measure: (low, high)})
 
 
 def take_changes(keywords: dict[str, Any]) -> PlateChanges:

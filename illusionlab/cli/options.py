@@ -157,6 +157,7 @@ searching = group(
     ),
     assignments("--fix", "fix", "Hold a slot at one color.", "SLOT=COLOR"),
     assignments("--from", "choose", "Choose a slot from a swatch file.", "SLOT=FILE"),
+    assignments("--bound", "bound", "A slot's hue, chroma or lightness.", "SLOT.hue=FROM:TO"),
     plate_options,
     click.option(
         "--tolerance",

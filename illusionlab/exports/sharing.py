@@ -20,6 +20,7 @@ _ASSIGNED = {
     "plate_options": "--with",
     "fix": "--fix",
     "choose": "--from",
+    "bound": "--bound",
     "objective_options": "--objective-option",
     "optimizer_options": "--optimizer-option",
     "observer_options": "--observer-option",
@@ -77,6 +78,8 @@ def _words(chosen: Mapping[str, Any]) -> Iterator[str]:
 def _typed(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, list | tuple) and len(value) == 2:
+        return ":".join(map(_typed, value))
     if isinstance(value, list | tuple):
         return f"rgb({', '.join(map(str, value))})"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

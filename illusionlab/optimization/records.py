@@ -46,6 +46,7 @@ class PlateChanges:
     plate_options: Mapping[str, Any] | None = None
     fix: Mapping[str, Any] | None = None
     choose: Mapping[str, Any] | None = None
+    bound: Mapping[str, Any] | None = None
     tolerance: float | None = None
 
     def keywords(self) -> dict[str, Any]:

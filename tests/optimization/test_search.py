@@ -11,6 +11,7 @@ import pytest
 
 import illusionlab
 from illusionlab import IllusionError, testing
+from illusionlab.color import from_hex, to_lab, to_lch
 from illusionlab.kit import Reading
 from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space import Space
@@ -213,7 +214,7 @@ def test_a_failed_row_does_not_cost_a_table_its_other_scores(watched, cli, write
     "options",
     [
         "--objective minimize-drift --fix patch=#c8553d --objective-option apart=15 --seed 3",
-        "--with grounds=3 --optimizer cma-es --either-way --batch 4 --max-chroma 30 --gain 0.5",
+        "--with grounds=3 --bound left.hue=330:30 --optimizer cma-es --either-way --batch 4 --max-chroma 30 --gain 0.5",
     ],
 )
 def test_a_runs_page_says_what_was_asked_and_its_command_repeats_it(cli, options):
@@ -255,3 +256,19 @@ def test_assimilation_is_found(plate):
     result = illusionlab.search(plate, observer="instant", budget=8)
     assert result.found
     assert result.best.drift > 5
+
+
+def test_a_slots_hue_chroma_and_lightness_can_be_bounded(cli):
+    bound = {"patch.hue": (330, 30), "patch.chroma": "30:50", "left.lightness": (80, 90)}
+    for trial in search(bound=bound, optimizer="random").trials:
+        (_, chroma, hue), (lightness, _, _) = (
+            to_lch(to_lab(from_hex(trial.colors[name]) / 255)) for name in ("patch", "left")
+        )
+        assert 30 <= chroma <= 50 and not 30 < hue < 330 and 80 <= lightness <= 90
+    for typed, message in (
+        ("patch=1:2", "say what to bound"),
+        ("patch.hew=1:2", "did you mean 'hue'"),
+        ("patch.hue=1-2", "written like 20:80"),
+        ("patch.chroma=50:20", "no color has chroma"),
+    ):
+        assert message in cli("search", PLATE, "--bound", typed, code=2).stderr
