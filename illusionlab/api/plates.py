@@ -2,7 +2,7 @@
 
 import math
 import os.path
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from os import PathLike as OsPathLike

@@ -17,6 +17,8 @@ from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
 
+_BLOCKS = 0.625
+"""The share of a plate's width that the proof of a match takes."""
 View: TypeAlias = Literal["plate", "scene", "revealed", "scene-revealed"]
 
 
@@ -59,6 +61,8 @@ class Card:
             for p in panels
         ]
         if view.endswith("revealed"):
+            if self._is_match and view == "revealed":
+                return self._side_by_side()
             if self.plate.reveal == "bridge":
                 for goal in self.plate.goals:
                     painted = [
@@ -78,6 +82,22 @@ class Card:
 
     def _repr_png_(self) -> bytes:
         return png(self.showpiece()[0], height=256)
+
+    @property
+    def _is_match(self) -> bool:
+        """A bridge between two near colors would read as one bar."""
+        return self.plate.reveal == "bridge" and not self.same and len(self.plate.targets) == 2
+
+    def _side_by_side(self) -> Artwork:
+        """The targets' colors as large touching blocks, on one even ground."""
+        names, aspect = self.plate.targets, Artwork(self.plate.panels).aspect
+        width = _BLOCKS * aspect / len(names)
+        left = (1 - _BLOCKS) * aspect / 2
+        blocks = [
+            Shape(Rect(left + n * width, 0.25, width, 0.5), self.shown[name], name)
+            for n, name in enumerate(names)
+        ]
+        return Artwork((Panel(aspect, 1, (Shape(Rect(0, 0, aspect, 1), self._backdrop), *blocks)),))
 
     def _bare(self, panel: Panel, shapes: list[Shape]) -> list[Shape]:
         """With shapes lifted or faded. A target keeps its color, even if a shadow gave it that."""

@@ -12,17 +12,28 @@ from illusionlab.stimuli.slots import Choice, Fixed
 _GRAYISH = 8.0
 _UNCHANGED = "unchanged"
 _MOST_LISTED = 24
-_HUES = {"redder": 20, "yellower": 90, "greener": 160, "bluer": 265, "more purple": 320}
-_NAMES = {
-    "pinkish red": 5,
-    "red": 35,
-    "orange": 62,
-    "yellow": 95,
-    "green": 145,
-    "blue-green": 200,
-    "blue": 290,
-    "purple": 325,
+_HUES = {
+    "redder": 25,
+    "yellower": 90,
+    "greener": 160,
+    "bluer": 265,
+    "more purple": 315,
+    "pinker": 350,
 }
+_NAMES = {
+    # CIELCh hues, each with its name when dark, middling and light.
+    355: ("wine red", "magenta", "pink"),
+    30: ("dark red", "red", "pink"),
+    62: ("brown", "orange", "peach"),
+    94: ("olive", "ochre", "yellow"),
+    122: ("olive green", "green", "light green"),
+    150: ("dark green", "green", "light green"),
+    200: ("teal", "teal", "turquoise"),
+    250: ("dark blue", "blue", "light blue"),
+    295: ("dark blue", "blue", "lavender"),
+    322: ("purple", "purple", "lilac"),
+}
+_DARK, _LIGHT = 42, 70
 
 
 def _lab(color: str) -> Floats:
@@ -55,12 +66,19 @@ def change(shown: Floats, seen: Floats) -> str:
     return _listed(words) if words else _UNCHANGED
 
 
+def color_name(color: str) -> str:
+    """Of a color that is not gray. One hue has several names, by its lightness."""
+    lightness, _, hue = to_lch(_lab(color)).tolist()
+    names = _NAMES[min(_NAMES, key=lambda named: _turn(named, hue))]
+    return names[(lightness > _DARK) + (lightness > _LIGHT)]
+
+
 def hue_relation(patch: str, ground: str) -> str:
     (_, chroma, hue), (_, ground_chroma, ground_hue) = to_lch(_lab(patch)), to_lch(_lab(ground))
     if ground_chroma < _GRAYISH:
         return "nearly gray"
     if chroma < _GRAYISH:
-        return min(_NAMES, key=lambda name: _turn(_NAMES[name], ground_hue))
+        return color_name(ground)
     turn = _turn(hue, ground_hue)
     return (
         f"of {'a similar' if turn <= 45 else 'a complementary' if turn >= 135 else 'another'} hue"
@@ -76,7 +94,9 @@ def ground_words(target: TargetScore) -> str:
         words.append("lighter" if ground_lightness > lightness else "darker")
     if min(chroma, ground_chroma) >= _GRAYISH and abs(ground_chroma - chroma) >= 10:
         words.append("more vivid" if ground_chroma > chroma else "duller")
-    return _listed([*words, hue_relation(target.shown, target.inducing)])
+    hue = hue_relation(target.shown, target.inducing)
+    # Not "darker and dark red".
+    return _listed([*words, hue.removeprefix("dark ").removeprefix("light ") if words else hue])
 
 
 def _leans_toward_grounds(first: TargetScore, second: TargetScore) -> bool:
@@ -171,3 +191,12 @@ def drift(metric: str) -> str:
 def between(score: Score) -> str:
     """Where the figure lies, if there are more targets than two."""
     return f" between {_listed([*score.pair])}" if score.pair and len(score.targets) > 2 else ""
+
+
+def outcome(card: Card) -> list[str]:
+    """What an answer key says of a scored card: the illusion, and then how it comes about."""
+    assert card.score
+    sentences = [f"{name.capitalize()} looks {words}." for name, words in looks(card.score).items()]
+    if not card.same and card.score.drift <= card.plate.goal.tolerance:
+        return ["Yet they look alike.", *sentences]
+    return sentences

@@ -20,7 +20,7 @@ from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import split
 from illusionlab.exports.size import Size
-from illusionlab.exports.words import looks, proof
+from illusionlab.exports.words import outcome, proof
 
 Paper: TypeAlias = Literal["a4", "letter"]
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
@@ -97,7 +97,7 @@ class _Page:
         if card.objection:
             said = [f"{card.plate.name}: {card.objection}"]
         elif card.score:
-            said += [f"{n.capitalize()} looks {words}." for n, words in looks(card.score).items()]
+            said += outcome(card)
         text = " ".join(said)
         self._text(x, y + 0.19, textwrap.fill(text, _fitting(text, letters), max_lines=5), size=7.5)
 

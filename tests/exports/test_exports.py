@@ -15,7 +15,7 @@ import tinycss2
 from PIL import GimpPaletteFile, Image
 
 import illusionlab
-from illusionlab.color import from_hex, to_hex
+from illusionlab.color import from_hex, parse_color, to_hex
 from illusionlab.exports import words
 from illusionlab.scoring.scores import TargetScore
 
@@ -246,3 +246,19 @@ def test_assimilating_targets_are_described_against_each_other():
     said = words.looks(illusionlab.score("munker-white", colors, observer="instant"))
     assert re.fullmatch("lighter.* yellower.* than right", said["left"])
     assert re.fullmatch("darker.* bluer.* than left", said["right"])
+
+
+NAMED = """pink:pink hotpink:magenta purple:purple gold:yellow yellowgreen:green olive:ochre
+saddlebrown:brown darkorange:orange navy:blue teal:teal red:red"""
+
+
+@pytest.mark.parametrize("named", NAMED.split())
+def test_colors_are_called_what_people_call_them(named):
+    css, name = named.split(":")
+    assert words.color_name(parse_color(css)).endswith(name)
+
+
+def test_the_key_to_a_match_says_that_the_two_look_alike():
+    illusionlab.render("two-look-like-one", out="a.pdf")
+    text = " ".join(pypdfium2.PdfDocument("a.pdf")[1].get_textpage().get_text_bounded().split())
+    assert re.search("They differ.*Yet they look alike", text)

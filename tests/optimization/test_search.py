@@ -214,7 +214,8 @@ def test_a_failed_row_does_not_cost_a_table_its_other_scores(watched, cli, write
     "options",
     [
         "--objective minimize-drift --fix patch=#c8553d --objective-option apart=15 --seed 3",
-        "--with grounds=3 --bound left.hue=330:30 --optimizer cma-es --either-way --batch 4 --max-chroma 30 --gain 0.5",
+        "--with grounds=3 --bound left.hue=330:30 --optimizer cma-es --either-way "
+        "--batch 4 --max-chroma 30 --gain 0.5",
     ],
 )
 def test_a_runs_page_says_what_was_asked_and_its_command_repeats_it(cli, options):
