@@ -34,7 +34,7 @@ def _draw(value: Any) -> bytes:
     return picture(value)
 
 
-Pictured.draw = _draw
+Pictured._draw = _draw
 
 # `list` is left out, so that a star import does not hide the built-in.
 __all__ = [

@@ -10,6 +10,7 @@ from illusionlab.kit import (
     IllusionError,
     Inversion,
     Observer,
+    Profile,
     Reading,
     Stimulus,
     Viewing,
@@ -30,7 +31,13 @@ def instant(viewing: Viewing, inversion: Inversion) -> Observer:
     return distilled_observer(viewing, inversion, *files)
 
 
-class Veridical(Observer):
+class _Rule(Observer):
+    """Goes by pixels, and takes no steps."""
+
+    profile = Profile(ignores=frozenset({"steps", "degrees"}))
+
+
+class Veridical(_Rule):
     """Sees every target as it is drawn."""
 
     def __init__(self, viewing: Viewing) -> None:
@@ -40,7 +47,7 @@ class Veridical(Observer):
         return [Reading(from_lab(stimulus.measure()[0])) for stimulus in stimuli]
 
 
-class Surround(Observer):
+class Surround(_Rule):
     """Subtracts a share of the surround. A negative share gives assimilation."""
 
     def __init__(self, viewing: Viewing, share: float = 0.2) -> None:
@@ -56,7 +63,7 @@ class Surround(Observer):
         ]
 
 
-class CenterSurround(Observer):
+class CenterSurround(_Rule):
     """Adds differences of Gaussians at four scales, in Lab."""
 
     def __init__(self, viewing: Viewing, strength: float = 0.4) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from illusionlab.api.defaults import SEEDS
@@ -23,7 +24,7 @@ from illusionlab.extensions.objects import entry_for, is_finished
 from illusionlab.extensions.registry import Registry
 from illusionlab.files import PathLike
 from illusionlab.observers.calibrated import Progress
-from illusionlab.optimization.folder import RUN, RunFolder
+from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.plan import SearchPlan
 from illusionlab.optimization.records import Origin, PlateChanges, Setup, as_json, refuse_changes
 from illusionlab.optimization.settings import BUDGET
@@ -83,7 +84,7 @@ def compare(
             with folder.reading_run("compare") as run:
                 record = ComparisonRecord.from_json(run)
             stack.enter_context(folder.claimed())
-            request = _resume(record, named, asked, changes, request)
+            request = _resume(record, named, asked, changes, request, folder.begun_in())
         else:
             record, request = _begin(named, asked, changes, request)
         lineup, client = record.lineup, stack.enter_context(connect(workers, scheduler))
@@ -106,7 +107,7 @@ def compare(
         else:
             stack.enter_context(folder.claimed())
         saved = replace(record, shared=shared).to_json()
-        folder.write(RUN, saved)
+        folder.write_run(saved)
         finish(every, client, progress)
         trials: dict[str, dict[str, Any]] = {}
         for (plate, optimizer), seeded in runs.items():
@@ -114,7 +115,9 @@ def compare(
         comparison = Comparison.of(trials, first.estimate)
         if folder.path:
             public = shareable(saved["shared"] | saved["settings"])
-            report.write(comparison, _cards(comparison, pairings, public), public, folder.path)
+            report.write(
+                comparison, _cards(comparison, pairings, public, client), public, folder.path
+            )
         return comparison
 
 
@@ -146,6 +149,7 @@ def _begin(
         first_budget=request.settings.strategy.budget or BUDGET,
         **{**usual, **asked},
     )
+    request.refuse_unused(plates, changes)
     request = request.around(plates)
     record = ComparisonRecord(
         lineup=lineup,
@@ -163,6 +167,7 @@ def _resume(
     asked: Mapping[str, Any],
     changes: PlateChanges,
     request: Request,
+    base: Path,
 ) -> Request:
     names = record.lineup.plates
     refuse_changes(
@@ -171,7 +176,7 @@ def _resume(
     if named and len(named) != len(names):
         raise IllusionError(f"cannot resume with changed settings: plates were {', '.join(names)}")
     for index, (name, plate) in enumerate(zip(names, record.plates, strict=True)):
-        check_unedited(named[index] if named else None, name, record.changes, plate)
+        check_unedited(named[index] if named else None, name, record.changes, plate, base)
     return request.resuming(record.shared, record.origin)
 
 
@@ -202,13 +207,17 @@ def _shared(first: Setup, request: Request, lineup: Lineup) -> Setup:
 
 
 def _cards(
-    comparison: Comparison, pairings: Mapping[tuple[str, str], Pairing], settings: Options
+    comparison: Comparison,
+    pairings: Mapping[tuple[str, str], Pairing],
+    settings: Options,
+    client: Any,
 ) -> dict[tuple[str, str], Card]:
     """Each optimizer's best palette, held to the standard of a search's."""
     cards = {}
     for standing in comparison.standings:
-        if best := standing.best:
-            plan = pairings[standing.plate, standing.optimizer].plan
+        if standing.best:
+            pairing = pairings[standing.plate, standing.optimizer]
+            plan, best = pairing.plan, pairing.with_control(standing.best, client)
             trials = comparison.runs[standing.plate][DEFAULTS.baseline][0]
             standard = Standard.of(plan.plate, plan.objective(), plan.settings.criteria, trials)
             cards[standing.plate, standing.optimizer] = Card(
@@ -217,6 +226,6 @@ def _cards(
                 best,
                 standing.optimizer,
                 settings,
-                objection=standard.doubt(best),
+                objection=standard.objection(best),
             )
     return cards

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from illusionlab.api.plates import load_plate
+from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.exports import sharing, words
 from illusionlab.exports.card import Card
@@ -19,10 +20,12 @@ from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.registry import Registry
 from illusionlab.files import read_record, typed
 from illusionlab.observers.distilled import Distilled
+from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.records import SearchRecord
 from illusionlab.optimization.results import Result
 from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space import Space
+from illusionlab.optimization.verdict import Standard
 from illusionlab.scoring.scores import Score
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
@@ -51,7 +54,7 @@ def exhibit_of(
     **more: Any,
 ) -> Exhibit:
     """With a playground, if the cards' observer has a distilled twin that fits the plate."""
-    aim, settings = aim or plate.goal.aim, sharing.shareable(record.to_json()) if record else {}
+    aim, settings = aim or plate.goal.aim, sharing.of_record(record) if record else {}
     return Exhibit(
         plate,
         [replace(card, provenance=settings) for card in cards],
@@ -95,6 +98,20 @@ def usual_objective(aim: Aim, criteria: Criteria) -> dict[str, float] | None:
         return None
 
 
+def presentable(run: Any) -> Result:
+    """A run's result. One saved by 0.1.0, whose verdict asked for less, is judged again."""
+    result = run if isinstance(run, Result) else RunFolder(Path(run)).read_result()
+    criteria = result.record.setup.settings.criteria
+    if result.record.origin.automatic or criteria.objective not in DEFAULTS.objectives.values():
+        return result
+    objective = Request(result.record.setup.settings, {}, {}).objective(result.plate)()
+    standard = Standard.of(result.plate, objective, criteria, result.trials)
+    if kept := tuple(score for score in result.palettes if not standard.doubt(score)):
+        return replace(result, palettes=kept)
+    notes = (str(standard.doubt(result.best)), *result.notes) if result.found else result.notes
+    return replace(result, palettes=result.palettes[:1], found=False, notes=notes)
+
+
 def of_result(result: Result) -> Exhibit:
     plate, record = result.plate, result.record
     cards = [
@@ -110,7 +127,9 @@ def of_result(result: Result) -> Exhibit:
     ]
     objective = record.setup.settings.criteria.objective
     goal = words.goal(
-        plate, result.aim, None if objective in DEFAULTS.objectives.values() else objective
+        plate,
+        result.aim if objective else None,
+        None if objective in DEFAULTS.objectives.values() else objective,
     )
     asked = f"{goal} {words.givens(plate)}".strip()
     command = sharing.command(record)

@@ -72,7 +72,7 @@ def explain(
     loaded = load_plate(plate, plate_options=plate_options, fix=colors)
     given = {name for name, kind in loaded.slots.items() if isinstance(kind, Fixed)}
     open_slots = [name for name in loaded.settable if name not in given]
-    grounds = [loaded.inducers[target] for target in loaded.goal.targets]
+    grounds = [loaded.inducers[target] for target in loaded.judged]
     slot = slot or next((name for name in (*grounds, *open_slots) if name in open_slots), None)
     if not (slot and given):
         raise IllusionError("give the patch's color, as in patch=tan, and leave a ground open")
@@ -87,13 +87,18 @@ def explain(
         [{**dict.fromkeys(open_slots, gray), slot: color} for color in swept]
     )
     evaluator = evaluator_of(loaded, Request.of(settings, ScoringKeywords.__annotations__))
-    scores = [succeeded(outcome) for outcome in evaluator.score_all(palettes, progress)]
+    # Of several goals, the one whose targets this slot colors or surrounds.
+    paints = {shape.target: shape.color for panel in loaded.panels for shape in panel.shapes}
     target = next(
-        (t for t in loaded.goal.targets if loaded.inducers[t] == slot), loaded.goal.targets[0]
+        (t for t in loaded.judged if slot in (loaded.inducers[t], paints[t])), loaded.judged[0]
     )
+    goal = next(n for n, each in enumerate(loaded.goals) if target in each.targets)
+    scores = [
+        succeeded(outcome).for_goal(goal) for outcome in evaluator.score_all(palettes, progress)
+    ]
     sentences = tuple(
-        f"{label} drift, {found.drift:.1f}, with {slot}={found.colors[slot]}. "
-        f"{words.explain(found)[target]}"
+        f"{label} drift, {found.drift:.1f}{words.between(found)}, "
+        f"with {slot}={found.colors[slot]}. {words.explain(found)[target]}"
         for label, pick in (("Most", max), ("Least", min))
         for found in [pick(scores, key=lambda score: score.drift)]
     )

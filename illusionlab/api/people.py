@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
+from illusionlab.api.exhibits import presentable
 from illusionlab.api.keywords import ViewingKeywords, command
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError, check_range, unknown
@@ -21,8 +22,8 @@ from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.files import PathLike, check_new
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
 from illusionlab.observers.seeing import AnyCalibration
-from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.records import Setup
+from illusionlab.optimization.results import Result
 from illusionlab.optimization.settings import Bounds, Strategy, names_in
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.angles import DEGREES
@@ -206,11 +207,11 @@ def calibrate(
 
 
 @command
-def study(run: PathLike, out: PathLike | None = None, *, force: bool = False) -> Path:
+def study(run: PathLike | Result, out: PathLike | None = None, *, force: bool = False) -> Path:
     """Write a page that takes a person's matches for a run's palettes, and saves them as CSV.
 
     Args:
-        run: A search's folder.
+        run: A search's folder, or its Result.
         out: The page to write. By default study.html in that folder.
         force: Replace a file that is not an unedited export of ours.
 
@@ -219,10 +220,10 @@ def study(run: PathLike, out: PathLike | None = None, *, force: bool = False) ->
     >>> study("run").name
     'study.html'
     """
-    path = Path(out or Path(run) / "study.html")
+    path = Path(out or Path("" if isinstance(run, Result) else run, "study.html"))
     if path.suffix.lower() not in (".html", ".htm"):
         raise IllusionError(f"end the name {path} in .html")
-    if not (result := RunFolder(Path(run)).read_result()).found:
+    if not (result := presentable(run)).found:
         _log.warning("The study shows only the closest try. %s", result.notes[0])
     write_exports({path: study_page(result)}, force)
     return path

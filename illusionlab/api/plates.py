@@ -2,6 +2,7 @@
 
 import math
 import os.path
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
@@ -70,6 +71,10 @@ def load_plate(
         plate.check_settable(name)
         if name in (fix or {}):
             raise IllusionError(f"{name!r} is both fixed and chosen from a list")
+        if isinstance(colors, str) and re.fullmatch(
+            r"(#[0-9a-fA-F]{6},)+(#[0-9a-fA-F]{6})?", colors
+        ):
+            colors = colors.strip(",").split(",")
         if isinstance(colors, str | OsPathLike):
             from illusionlab.inputs.swatches import read_choice
 
@@ -118,17 +123,27 @@ def name_of(given: PlateLike, loaded: Plate) -> str:
 
 
 def check_unedited(
-    given: PlateLike | None, name: str, changes: PlateChanges, saved: Plate, own_size: bool = False
+    given: PlateLike | None,
+    name: str,
+    changes: PlateChanges,
+    saved: Plate,
+    base: Path,
+    own_size: bool = False,
 ) -> None:
     """A run has its own copy of its plate, but an edit to the file must not pass unnoticed.
 
-    `own_size` says that the run took its viewing size from the plate.
+    Recorded paths start from `base`. `own_size` says that the run took the plate's viewing size.
     """
-    if plate := given or (name if Path(name).is_file() else None):
-        loaded = load_plate(plate, **changes.keywords())
+
+    def found(file: Any) -> Any:
+        return base / file if isinstance(file, str) and (base / file).is_file() else file
+
+    if plate := given or (found(name) if Path(found(name)).is_file() else None):
+        choose = {slot: found(file) for slot, file in (changes.choose or {}).items()}
+        loaded = load_plate(plate, **replace(changes, choose=choose).keywords())
         resized = own_size and saved.degrees and loaded.width_in_degrees != saved.degrees
         if resized or not snapshot.alike(loaded, saved):
-            name = name_of(plate, loaded)
+            name = name_of(given, loaded) if given else name
             raise IllusionError(
                 f"cannot resume with changed settings: plate {name} is not the run's"
             )

@@ -22,7 +22,7 @@ from illusionlab.exports.sharing import shareable
 from illusionlab.exports.svg import svg
 from illusionlab.extensions.registry import Registry
 from illusionlab.files import FORMAT, PathLike, encode_record
-from illusionlab.optimization.folder import RUN, RunFolder
+from illusionlab.optimization.folder import RUN
 from illusionlab.optimization.results import Result
 from illusionlab.stimuli.palettes import Palette
 
@@ -37,9 +37,8 @@ _USED_BY = {
 
 
 def _as_result(source: PlateLike | Result) -> Result | None:
-    if isinstance(source, str | Path) and (Path(source) / RUN).is_file():
-        return RunFolder(Path(source)).read_result()
-    return source if isinstance(source, Result) else None
+    is_run = isinstance(source, str | Path) and (Path(source) / RUN).is_file()
+    return exhibits.presentable(source) if is_run or isinstance(source, Result) else None
 
 
 @command
@@ -191,7 +190,7 @@ def _worksheet(cards: Sequence[Card], paper: str) -> bytes:
 
 @command
 def gallery(
-    plates: Sequence[PlateLike | Result] = (),
+    plates: PlateLike | Result | Sequence[PlateLike | Result] = (),
     out: PathLike = GALLERY,
     *,
     paper: str = PAPER,
@@ -212,9 +211,9 @@ def gallery(
     if path.suffix.lower() not in (".html", ".pdf"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")
     check_destination(path, force)
-    named = [plates] if isinstance(plates, str | Path) else plates
+    named = plates if isinstance(plates, Sequence) and not isinstance(plates, str) else [plates]
     shown, problems = [_in_gallery(source) for source in named], []
-    for name in () if plates else Registry().entries["plate"]:
+    for name in () if named else Registry().entries["plate"]:
         try:
             shown.append(_in_gallery(name))
         except IllusionError as error:  # One plugin's broken plate must not cost the others.

@@ -14,12 +14,13 @@ from illusionlab.extensions.registry import Registry
 from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.settings import DEPTH, STEPS
 from illusionlab.optimization.plan import SearchPlan
-from illusionlab.optimization.records import Origin, Setup, refuse_changes
+from illusionlab.optimization.records import Origin, PlateChanges, Setup, refuse_changes
 from illusionlab.optimization.settings import Settings
 from illusionlab.optimization.space.limits import default_bounds
-from illusionlab.scoring.objective import Brief, Objective, Together
+from illusionlab.scoring.objective import Brief, Objective, Together, parts_of
 from illusionlab.stimuli.angles import DISTANCE, degrees_of
 from illusionlab.stimuli.plate import Plate
+from illusionlab.stimuli.slots import Free
 
 _COMPONENTS: tuple[Kind, ...] = ("observer", "objective", "optimizer")
 _ALWAYS_SO: Mapping[str, Collection[object]] = {
@@ -73,6 +74,19 @@ class Request:
         left_open = {name: bounds[name] for name in bounds.keys() & set(self.automatic)}
         return replace(self, settings=self.settings.but(**left_open))
 
+    def refuse_unused(self, plates: Collection[Plate], changes: PlateChanges) -> None:
+        """Settings that none of these plates has a use for."""
+        aims = {part.aim for plate in plates for part in parts_of(self.objective(plate)())}
+        free = any(isinstance(slot, Free) for plate in plates for slot in plate.slots.values())
+        for name in (
+            self.given.keys() & {"min_lightness", "max_chroma"} if plates and not free else ()
+        ):
+            raise IllusionError(f"{name} bounds free colors, and there are none; leave it out")
+        if changes.tolerance is not None and aims == {"differ"}:
+            raise IllusionError("tolerance is for a match or a steady color; leave it out")
+        if self.given.get("either_way") and aims == {"steady"}:
+            raise IllusionError("either_way does nothing for a steady color; leave it out")
+
     def resuming(self, saved: Setup, origin: Origin) -> Self:
         """A saved run's settings. The user may repeat them, or change the budget, and no more."""
         for kind in set(origin.objects) & set(_COMPONENTS) - self.objects.keys():
@@ -110,12 +124,18 @@ class Request:
 
     def objective(self, plate: Plate) -> Callable[[], Objective]:
         criteria, makers = self.settings.criteria, []
-        for goal in plate.goals:
+        names = [criteria.objective or DEFAULTS.objectives[goal.aim] for goal in plate.goals]
+        entries, options = (
+            [self.entry("objective", name, {}) for name in names],
+            criteria.objective_options,
+        )
+        known = [entry.all_options().keys() if len(set(names)) > 1 else set() for entry in entries]
+        for goal, entry, own in zip(plate.goals, entries, known, strict=True):
             brief = Brief(goal, criteria.metric, None if criteria.either_way else plate.direction)
-            name = criteria.objective or DEFAULTS.objectives[goal.aim]
-            makers.append(
-                partial(self.entry("objective", name, criteria.objective_options).objective, brief)
-            )
+            # Of several objectives, each is spared the options that are another's.
+            others = set().union(*known) - own
+            chosen = {name: value for name, value in options.items() if name not in others}
+            makers.append(partial(entry.with_options(chosen).objective, brief))
         return partial(_together, plate, makers) if plate.more_goals else makers[0]
 
     def plan(self, plate: Plate) -> SearchPlan:

@@ -27,8 +27,6 @@ from illusionlab.optimization.records import (
 )
 from illusionlab.optimization.results import Result
 from illusionlab.optimization.trials import Trial
-from illusionlab.scoring.objective import parts_of
-from illusionlab.stimuli.slots import Free
 
 SearchProgress: TypeAlias = Callable[[Sequence[Trial], int], None]
 """Called with the trials so far and the number planned, before the first and after each."""
@@ -87,16 +85,12 @@ def _begin(
     plate: PlateLike, changes: PlateChanges, request: Request
 ) -> tuple[Search, SearchRecord]:
     loaded = load_plate(plate, **changes.keywords())
-    if not any(isinstance(slot, Free) for slot in loaded.slots.values()):
-        for name in request.given.keys() & {"min_lightness", "max_chroma"}:
-            raise IllusionError(f"{name} bounds free colors, and this plate has none; leave it out")
+    request.refuse_unused([loaded], changes)
     opened = Search(
         replace(
             request.around([loaded]).plan(loaded), until_converged="budget" not in request.given
         )
     )
-    if changes.tolerance is not None and all(p.aim == "differ" for p in parts_of(opened.objective)):
-        raise IllusionError("tolerance is for a match or a steady color; leave it out")
     objects = [*request.objects, *([] if isinstance(plate, str | OsPathLike) else ["plate"])]
     return opened, SearchRecord(
         plate=name_of(plate, loaded),
@@ -117,7 +111,14 @@ def _resume(
         n for n in saved.origin.automatic if n not in request.given.keys() & {"budget"}
     )
     request = request.resuming(saved.setup, saved.origin)
-    check_unedited(given, saved.plate, saved.changes, plate, "degrees" in saved.origin.automatic)
+    check_unedited(
+        given,
+        saved.plate,
+        saved.changes,
+        plate,
+        folder.begun_in(),
+        "degrees" in saved.origin.automatic,
+    )
     told = saved.opening
     opened = Search(
         replace(

@@ -116,7 +116,9 @@ viewing = group(
     click.option("--prompt", help="For Stable Diffusion.  [empty]"),
     click.option("--device", metavar="NAME", help="cpu, cuda, cuda:N or mps.  [the best present]"),
     click.option(
-        "--precision", type=choice(*get_args(Precision)), help="[fp16 on CUDA, else fp32]"
+        "--precision",
+        type=choice(*get_args(Precision)),
+        help="[fp16 on CUDA; bf16 on a CPU that has it]",
     ),
     click.option("--readout", type=choice(*get_args(Readout)), help=stating(READOUT)),
     click.option("--reading", type=choice(*get_args(Way)), help="[glances; with --gain, panels]"),

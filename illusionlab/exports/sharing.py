@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
+from illusionlab.color import parse_color
 from illusionlab.files import file_name, is_absolute
+from illusionlab.observers.settings import DEPTH, STEPS
 from illusionlab.optimization.records import PlateChanges, SearchRecord
 from illusionlab.optimization.settings import Settings
 
@@ -29,6 +31,12 @@ _ASSIGNED = {
 
 def shareable(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _value(name, v) for name, v in settings.items() if name not in _PRIVATE}
+
+
+def of_record(record: SearchRecord) -> dict[str, Any]:
+    """Without a diffusion model's settings, if they stand at their defaults for want of one."""
+    unused = {} if record.setup.model else {"depth": DEPTH, "steps": STEPS}
+    return shareable({n: v for n, v in record.to_json().items() if v != unused.get(n, ...)})
 
 
 def _value(name: str, value: Any) -> Any:
@@ -53,7 +61,7 @@ def command(record: SearchRecord) -> str:
     """Empty if no command can repeat the run."""
     if record.origin.objects:
         return ""
-    shared, options = shareable(record.to_json()), vars(PlateChanges()) | Settings().keywords()
+    shared, options = of_record(record), vars(PlateChanges()) | Settings().keywords()
     automatic = record.origin.automatic
     chosen = {
         name: shared[name]
@@ -67,8 +75,9 @@ def _words(chosen: Mapping[str, Any]) -> Iterator[str]:
     for name, value in chosen.items():
         if name in _ASSIGNED:
             for key, item in value.items():
-                listed = name == "choose" and isinstance(item, list)
-                yield from (_ASSIGNED[name], f"{key}={f'{key}.txt' if listed else _typed(item)}")
+                if name == "choose" and isinstance(item, list):
+                    item = "".join(f"{parse_color(color)}," for color in item)
+                yield from (_ASSIGNED[name], f"{key}={_typed(item)}")
         else:
             yield f"--{name.replace('_', '-')}"
             if value is not True:

@@ -143,10 +143,9 @@ def proof(card: Card) -> str:
     return " ".join(said)
 
 
-def goal(plate: Plate, aim: Aim, objective: str | None = None) -> str:
-    """What a search was asked for. `objective` names one whose value is not drift."""
-    # An objective that was chosen in place of the first goal's own serves every goal.
-    aims = [asked.aim if aim == plate.goal.aim else aim for asked in plate.goals]
+def goal(plate: Plate, aim: Aim | None, objective: str | None = None) -> str:
+    """What a search was asked for: `aim`, or each goal's own. `objective` names an unusual one."""
+    aims = [aim or asked.aim for asked in plate.goals]
     first, *more = map(_asked, plate.goals, aims)
     said = [f"The goal was {first}.", *(f"Another was {words}." for words in more)]
     return " ".join(
@@ -189,8 +188,13 @@ def drift(metric: str) -> str:
 
 
 def between(score: Score) -> str:
-    """Where the figure lies, if there are more targets than two."""
-    return f" between {_listed([*score.pair])}" if score.pair and len(score.targets) > 2 else ""
+    """Where the figure lies, if there are more targets than two, and any other goal's figure."""
+    if not score.pair or len(score.targets) <= 2:
+        return ""
+    others = [goal for goal in score.goals if goal.pair != score.pair]
+    return f" between {_listed([*score.pair])}" + "".join(
+        f", {goal.drift:.1f} between {_listed([*goal.pair])}" for goal in others
+    )
 
 
 def outcome(card: Card) -> list[str]:

@@ -28,8 +28,6 @@ KINDS: Mapping[Kind, type] = {
     "optimizer": Optimizer,
     "observer": Observer,
 }
-BUILT_IN = "illusionlab"
-"""The package of our own plugins."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +59,7 @@ class Entry:
     def observer(self, viewing: Viewing, inversion: Inversion) -> Observer:
         if "inversion" in self._parameters():
             return CheckedObserver(self._make(viewing, inversion=inversion), str(self))
-        # Every observer is handed steps and degrees, so only ours are known to ignore them.
-        ignores = [*vars(inversion), *(["steps", "degrees"] if self.package == BUILT_IN else [])]
-        return CheckedObserver(self._make(viewing), str(self), ignores)
+        return CheckedObserver(self._make(viewing), str(self), vars(inversion))
 
     def all_options(self) -> dict[str, Any]:
         """Each option as the factory gets it, or else its default."""

@@ -10,9 +10,11 @@ import pluggy
 
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.extensions import hooks
-from illusionlab.extensions.entry import BUILT_IN, KINDS, Entry, Kind
+from illusionlab.extensions.entry import KINDS, Entry, Kind
 
 NO_PLUGINS = "ILLUSIONLAB_NO_PLUGINS"
+BUILT_IN = "illusionlab"
+"""The package of our own plugins."""
 _OUR_OWN = ("illusionlab.plugins", "illusionlab.plates")
 _log = logging.getLogger(__name__)
 

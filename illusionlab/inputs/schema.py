@@ -320,8 +320,8 @@ def validate(tree: object) -> PlateFile:
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _with_parameters(
-        PlateFile.model_json_schema()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | dict(
+        _with_parameters(PlateFile.model_json_schema())
     )
 
 

@@ -1,7 +1,8 @@
 """The folder that a search or a comparison is kept in."""
 
+import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
@@ -83,6 +84,17 @@ class RunFolder:
         if self.path:
             write_record(self.path / name, record)
 
+    def write_run(self, run: Mapping[str, Any]) -> None:
+        if self.path:
+            with suppress(ValueError):  # On Windows, another drive has no relative path.
+                run = {**run, "begun_in": os.path.relpath(self.begun_in(), self.path.resolve())}
+            self.write(RUN, run)
+
+    def begun_in(self) -> Path:
+        """The folder that the run's relative paths start from, wherever it is resumed."""
+        saved = read_record(self.path / RUN).get("begun_in") if self.path and self.resumed else None
+        return self.path.resolve() / saved if self.path and isinstance(saved, str) else Path.cwd()
+
     @contextmanager
     def reading_run(self, command: Command) -> Iterator[Mapping[str, Any]]:
         """Yields the JSON of run.json. Whatever goes wrong in taking it apart is called damage."""
@@ -115,7 +127,7 @@ class RunFolder:
 
     def write_search(self, plate: Plate, record: SearchRecord) -> None:
         copy = snapshot.to_json(plate)
-        self.write(RUN, {"command": "search", "settings": record.to_json(), "plate": copy})
+        self.write_run({"command": "search", "settings": record.to_json(), "plate": copy})
 
     def read_search(self) -> tuple[Plate, SearchRecord]:
         with self.reading_run("search") as run:

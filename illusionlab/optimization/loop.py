@@ -1,6 +1,7 @@
 """The one search loop: budget, step count, replay and failures."""
 
 import itertools
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.scores import Failure
 
+_log = logging.getLogger(__name__)
 _WORTHWHILE, _LEAST_GAIN = 0.01, 0.05
 """A gain is worth more trials if it is this share of the value, and this much."""
 MAX_FAILURES = 20
@@ -45,6 +47,7 @@ class Search:
             first_budget=plan.first_budget or self.budget,
             capacity=capacity,
         )
+        prior = Prior(distilled, self.space) if distilled else None
         problem = Problem(
             self.space,
             self.evaluator.judge,
@@ -52,9 +55,10 @@ class Search:
             budget=self.opening.first_budget,
             steps=observer.steps,
             capacity=capacity,
-            prior=Prior(distilled, self.space) if distilled else None,
+            prior=prior,
             batch=strategy.batch,
         )
+        self._named_prior = None if strategy.start == "auto" else prior
         self._optimizer = plan.optimizer(problem)
         self._batch = strategy.batch or self._optimizer.batch
         self._rough = self._optimizer.rough if strategy.rough is None else strategy.rough
@@ -106,6 +110,11 @@ class Search:
                 if failures == MAX_FAILURES:
                     raise IllusionError(f"{failures} trials failed in a row: {trial.error}")
             values += [trial.score.value if trial.score else -np.inf for trial in finished]
+        self._check_start_is_used()
+
+    def _check_start_is_used(self) -> None:
+        if self._named_prior and not self._named_prior.was_used:
+            _log.warning("The optimizer made no use of --start.")
 
     def _evaluate(self, points: Floats, first: int, generation: int) -> Iterator[Trial]:
         if not len(points):

@@ -40,6 +40,8 @@ def on_course(search: Search, trials: Sequence[Trial], interrupted: bool) -> Ite
         yield f"{len(errors)} of {len(trials)} trials failed. Each trial's record has its error."
     if interrupted:
         yield f"Stopped after {len(trials)} of {search.length} palettes."
+    elif search.converged:
+        yield f"It converged after {len(trials)} palettes. With a --budget it would go on."
     elif search.length < search.budget:
         yield f"All {search.length} palettes that the lists allow were tried."
     if 2 * (distinct := len({tuple(trial.colors.values()) for trial in trials})) < len(trials):

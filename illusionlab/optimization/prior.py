@@ -21,9 +21,10 @@ class Prior:
 
     def __init__(self, distilled: Distilled, space: Space) -> None:
         self._distilled, self._space = distilled, space
+        self.was_used = False
 
     def __call__(self, palettes: Palettes) -> Floats:
-        plate = self._space.plate
+        plate, self.was_used = self._space.plate, True
         if not self._distilled.glances:
             return self._distilled.read_panels(plate, palettes)
         if (focus := self._space.focus) is plate:

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 
 class Pictured:
-    draw: ClassVar[Callable[[Any], bytes]]
+    _draw: ClassVar[Callable[[Any], bytes]]
     """Set once, by the package itself."""
 
     def _repr_png_(self) -> bytes:
-        return Pictured.draw(self)
+        return Pictured._draw(self)

@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ def test_finished_objects_serve_in_every_command(write):
     )
     assert illusionlab.explain(PLATE, {"patch": "tan"}, observer=observer).slot == "left"
     matches = write("m.csv", "test,surround,gray,match\ngray,black,gray,#999")
-    assert illusionlab.validate(matches, observer=observer).rows[0].observer == "Surround"
+    assert illusionlab.validate(matches, observer=observer).rows[0].observer.startswith("Surround")
     assert illusionlab.render(simultaneous_contrast, COLORS).shown["left"] == "#808080"
 
 
@@ -102,6 +103,7 @@ def test_signatures_show_every_setting_and_its_default():
         f"search {PLATE} --observer instant --precision bf16",
         f"search {PLATE} --observer surround --tolerance 3",
         f"compare {PLATE} --observer surround --depth 100",
+        f"compare {PLATE} --observer surround --tolerance 3",
         f"explain {PLATE} patch=tan --observer surround --prompt sunset",
         f"distill {PLATE} --observer surround --readout x0",
     ],
@@ -140,3 +142,25 @@ def test_a_calibration_is_tied_to_the_observers_name_and_options_whatever_it_rec
     ):
         with pytest.raises(IllusionError, match=message):
             search(observer, share)
+
+
+@pytest.mark.parametrize(
+    "observer",
+    [
+        lambda share: partial(Surround, share=share),
+        lambda share: Surround(kit.Viewing(), share),
+        lambda share: lambda viewing: Surround(viewing, share),
+    ],
+)
+def test_a_resume_notices_an_object_with_other_settings(observer):
+    illusionlab.search(PLATE, observer=observer(0.1), budget=1, out="run")
+    with pytest.raises(IllusionError, match="changed settings: observer was"):
+        illusionlab.search(resume="run", observer=observer(0.6), budget=2)
+    assert len(illusionlab.search(resume="run", observer=observer(0.1), budget=2).trials) == 2
+
+
+def test_a_result_or_a_plate_serves_where_its_name_or_folder_does():
+    result = illusionlab.search(PLATE, observer="surround", budget=2)
+    for source in result, result.plate:
+        assert "simultaneous-contrast" in illusionlab.gallery(source).read_text()
+    assert illusionlab.study(result).name == "study.html"

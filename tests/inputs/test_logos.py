@@ -90,7 +90,11 @@ def test_a_search_meets_every_goal_or_names_the_one_that_it_misses(themes, cli):
 
 def test_goals_may_have_different_aims(themes):
     path = themes("[{steady: [day-1, night-1]}, {lighter: [night-2, day-2]}]")
-    best = illusionlab.search(path, observer="surround", budget=24).best
+    settings = {"observer": "surround", "budget": 24, "objective_options": {"apart": 10}}
+    best = illusionlab.search(path, out="run", **settings).best
+    assert "between night-2 and day-2" in Path("run/index.html").read_text()
+    mapped = illusionlab.explain(path, {}, slot="night-2", observer="surround")
+    assert "between night-2 and day-2" in mapped.sentences[0]
     steady, lighter = best.goals
     assert (best.drift, best.value) == pytest.approx(
         (steady.drift, (steady.value + lighter.value) / 2)

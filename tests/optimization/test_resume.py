@@ -174,3 +174,24 @@ def test_a_distilled_file_brings_its_settings_and_is_found_from_another_folder(
     assert str(tmp_path) not in Path("run/index.html").read_text()
     monkeypatch.chdir("run")
     assert [trial.steps for trial in illusionlab.search(resume=".", budget=3).trials] == [50] * 3
+
+
+def test_an_edit_is_noticed_from_any_folder(cli, write, monkeypatch):
+    path = illusionlab.new("work/mine")
+    write("work/papers.txt", "navy\nteal")
+    cli(
+        "search",
+        path,
+        "--from",
+        "left=work/papers.txt",
+        "--observer",
+        "none",
+        "--budget",
+        1,
+        "--out",
+        "work/run",
+    )
+    monkeypatch.chdir("work")
+    cli("search", "--resume", "run", "--budget", 2)
+    Path("mine.yaml").write_text(Path("mine.yaml").read_text().replace("48, 16, 5", "48, 16, 7"))
+    assert "is not the run's" in cli("search", "--resume", "run", code=2).stderr

@@ -213,7 +213,8 @@ def test_a_failed_row_does_not_cost_a_table_its_other_scores(watched, cli, write
 @pytest.mark.parametrize(
     "options",
     [
-        "--objective minimize-drift --fix patch=#c8553d --objective-option apart=15 --seed 3",
+        "--objective minimize-drift --fix patch=#c8553d --from left=#000080,#ffd700 "
+        "--objective-option apart=15 --seed 3",
         "--with grounds=3 --bound left.hue=330:30 --optimizer cma-es --either-way "
         "--batch 4 --max-chroma 30 --gain 0.5",
     ],

@@ -175,3 +175,28 @@ def test_captions_appear_only_where_they_were_measured(cli, write):
     weak = json.loads((illusionlab.api.exhibits.FOUND / "snake.json").read_text())["weak"]["colors"]
     assert weak["paper"] in Path("gallery.html").read_text()
     assert "rank must be" in cli("render", "snake", "--rank", 2, "--out", "a.png", code=2).stderr
+
+
+def test_a_comparisons_page_holds_its_palettes_to_the_same_standard(install):
+    install("lopsided", LOPSIDED)
+    settings = {"observer": "lopsided", "either_way": True, "seeds": 1, "budget": 3}
+    illusionlab.compare("koffka-ring", "random", out="out", **settings)
+    page = Path("out/index.html").read_text()
+    assert "equal surrounds give" in page
+    assert "Looks " not in page
+
+
+def test_a_false_find_saved_by_the_first_release_is_not_presented_as_one(cli):
+    illusionlab.search(
+        PLATE,
+        fix={"patch": "gray", "left": "navy"},
+        choose={"right": ["gold"]},
+        out="run",
+        **STEADY,
+    )
+    saved = json.loads(Path("run/result.json").read_text()) | {"found": True, "notes": []}
+    del saved["settings"]["automatic"]
+    Path("run/result.json").write_text(json.dumps(saved))
+    assert illusionlab.load("run").found
+    assert "No steady palette was found" in cli("render", "run", "--out", "a.html").stderr
+    assert "closest-try" in illusionlab.study("run").read_text()

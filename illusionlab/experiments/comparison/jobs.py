@@ -15,6 +15,8 @@ from illusionlab.optimization.loop import Search
 from illusionlab.optimization.plan import SearchPlan
 from illusionlab.optimization.records import Setup
 from illusionlab.optimization.trials import Trial
+from illusionlab.scoring.evaluator import Evaluator
+from illusionlab.scoring.scores import Score
 
 _POLL_SECONDS = 0.05
 _NAME_LENGTH = 60
@@ -47,6 +49,12 @@ class Pairing:
             return cls(plan, *result_of(client.submit(_try_out, plan, pure=False)))
         return cls(plan, *_try_out(plan))
 
+    def with_control(self, score: Score, client: Any) -> Score:
+        if client:
+            checked: Score = result_of(client.submit(_with_control, self.plan, score, pure=False))
+            return checked
+        return _with_control(self.plan, score)
+
     def runs(self, number: int, seeds: int, folder: RunFolder) -> list[Run]:
         """With any trials that the folder holds. `number` is its place among the pairings."""
         plate, settings, runs = self.plan.plate, self.plan.settings, []
@@ -57,6 +65,14 @@ class Pairing:
             plan = replace(self.plan, settings=settings.but(seed=seed))
             runs.append(Run(plan, self.length, journal, [*journal.entries]))
         return runs
+
+
+def _with_control(plan: SearchPlan, score: Score) -> Score:
+    evaluator = Evaluator(
+        plan.plate, plan.observer(), plan.objective(), plan.settings.criteria.metric
+    )
+    evaluator.remember(score, evaluator.observer.steps)
+    return evaluator.with_control(score)
 
 
 def _try_out(plan: SearchPlan) -> tuple[Setup, int, bool]:
