@@ -47,6 +47,8 @@ instant = Distilled.load(DEFAULTS.stand_ins[0])
 print("| Plate | Any colors | Near its palette | Seconds to fit |\n| --- | --- | --- | --- |")
 for name in named or built_in:
     plate = illusionlab.load_plate(name)
+    if not plate.goals:
+        continue
     exhibit = exhibits.shipped(plate)
     # The first is the one to beat, so it counts most.
     own = [card.colors for card in (*exhibit.cards[:1] * 3, *exhibit.cards[1:3], exhibit.foil)]

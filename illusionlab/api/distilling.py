@@ -65,11 +65,13 @@ def distill(
                 raise IllusionError("this imitation serves every size; leave out --degrees")
             check_writable(work / path.name)
             distilled = distillation.of_glances(teacher, samples or LESSONS, seed, work, report)
-        elif loaded:
+        elif loaded and loaded.targets:
             loaded = loaded.at(request.settings.viewing.degrees)
             distilled = distillation.of_panels(teacher, loaded, samples or SAMPLES, seed, report)
         else:
-            raise IllusionError("this observer can be imitated only on one geometry; name a plate")
+            raise IllusionError(
+                "this observer can be imitated only on one geometry; name a plate with targets"
+            )
     distilled.save(path)
     if teacher.reads_glances:
         distillation.clear(work)

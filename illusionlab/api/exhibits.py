@@ -31,7 +31,7 @@ from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.goal import Aim
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.slots import Free
+from illusionlab.stimuli.slots import Choice, Free
 
 FOUND = Path(str(files("illusionlab.plates"))) / "found"
 
@@ -55,6 +55,8 @@ def exhibit_of(
 ) -> Exhibit:
     """With a playground, if the cards' observer has a distilled twin that fits the plate."""
     aim, settings = aim or plate.goal.aim, sharing.of_record(record) if record else {}
+    if not plate.goals:
+        return Exhibit(plate, cards, aim, **more)
     return Exhibit(
         plate,
         [replace(card, provenance=settings) for card in cards],
@@ -165,6 +167,17 @@ def shipped(plate: Plate) -> Exhibit | None:
 
 
 def unsearched(plate: Plate) -> Exhibit:
+    if plate.examples:
+        cards = [
+            replace(Card.of(plate, colors), caption=f"Example {number}")
+            for number, colors in enumerate(plate.examples, start=1)
+        ]
+        return exhibit_of(plate, cards)
+    if plate.searched and not plate.goals:
+        middling = {
+            n: s.colors[0] if isinstance(s, Choice) else "gray" for n, s in plate.searched.items()
+        }
+        return exhibit_of(plate, [replace(Card.of(plate, middling), caption="Arbitrary colors")])
     if plate.searched:
         space = Space(plate, Bounds())
         colors = space.decode(np.random.default_rng(1).random((1, space.dimensions))).hexes()

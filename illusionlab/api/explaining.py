@@ -70,6 +70,8 @@ def explain(
     if not 0 < chroma < 200:
         raise IllusionError(f"chroma must be between 0 and 200, not {chroma:g}")
     loaded = load_plate(plate, plate_options=plate_options, fix=colors)
+    request = Request.of(settings, ScoringKeywords.__annotations__)
+    request.objective(loaded)  # Refuses a plate with no goal, before its slots are looked at.
     given = {name for name, kind in loaded.slots.items() if isinstance(kind, Fixed)}
     open_slots = [name for name in loaded.settable if name not in given]
     grounds = [loaded.inducers[target] for target in loaded.judged]
@@ -86,7 +88,7 @@ def explain(
     palettes = loaded.palettes(
         [{**dict.fromkeys(open_slots, gray), slot: color} for color in swept]
     )
-    evaluator = evaluator_of(loaded, Request.of(settings, ScoringKeywords.__annotations__))
+    evaluator = evaluator_of(loaded, request)
     # Of several goals, the one whose targets this slot colors or surrounds.
     paints = {shape.target: shape.color for panel in loaded.panels for shape in panel.shapes}
     target = next(

@@ -84,10 +84,13 @@ def load_plate(
     for key, ends in (bound or {}).items():
         name, _, measure = key.rpartition(".")
         slots[name] = _bounded(slots, name, measure.lower(), ends)
-    goal, *more = (g if tolerance is None else replace(g, tolerance=tolerance) for g in plate.goals)
+    goal, *more = (
+        g if tolerance is None else replace(g, tolerance=tolerance)
+        for g in plate.goals or [plate.goal]
+    )
     return (
         plate
-        if (slots, goal, *more) == (plate.slots, *plate.goals)
+        if (slots, goal, *more) == (plate.slots, plate.goal, *plate.more_goals)
         else replace(plate, slots=slots, goal=goal, more_goals=tuple(more))
     )
 

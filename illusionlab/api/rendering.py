@@ -139,6 +139,8 @@ def _exhibit(
         plate = load_plate(source, plate_options=options)
     if not colors and (found := exhibits.shipped(plate)):
         return found
+    if not colors and plate.examples:
+        return exhibits.unsearched(plate)
     return exhibits.exhibit_of(plate, [Card.of(plate, colors)])
 
 

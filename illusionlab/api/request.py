@@ -123,6 +123,9 @@ class Request:
         return self.settings.criteria.objective or (names.pop() if len(names) == 1 else None)
 
     def objective(self, plate: Plate) -> Callable[[], Objective]:
+        if not plate.goals:
+            problem = f"{plate.name} has no goal, so it can only be drawn; use render."
+            raise IllusionError(f"{problem} {plate.caveat}".strip())
         criteria, makers = self.settings.criteria, []
         names = [criteria.objective or DEFAULTS.objectives[goal.aim] for goal in plate.goals]
         entries, options = (

@@ -60,7 +60,7 @@ class Card:
             [replace(shape, color=self.colors.get(shape.color, shape.color)) for shape in p.shapes]
             for p in panels
         ]
-        if view.endswith("revealed"):
+        if view.endswith("revealed") and self.plate.goals:
             if self._is_match and view == "revealed":
                 return self._side_by_side()
             if self.plate.reveal == "bridge":

@@ -30,6 +30,8 @@ _TASK = (
     "Each plate sets a shape in two or more surroundings. Are the shapes the same color? "
     "Decide by eye, say how they differ, then check through two holes cut in a gray card."
 )
+_CHOICE = "\N{WHITE SQUARE} Same    \N{WHITE SQUARE} Different"
+_OPEN = "What do you see?"
 _ANSWERS = "The same shapes in the same colors, joined up or with their surroundings changed."
 # Users' text must not be read as mathematics, and stays text that can be searched.
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}
@@ -82,11 +84,11 @@ class _Page:
             self._draw(artwork, x, y, height)
             y += height + 0.1
             if self._answers:
-                self._answer(f"{number}. {proof(card)}", card, x, y, int(wide * 17))
+                self._answer(
+                    f"{number}. {proof(card) or card.plate.name}", card, x, y, int(wide * 17)
+                )
                 continue
-            self._text(
-                x, y, f"{number}.   \N{WHITE SQUARE} Same    \N{WHITE SQUARE} Different", size=10
-            )
+            self._text(x, y, f"{number}.   {_CHOICE if card.plate.goals else _OPEN}", size=10)
             self._text(x + wide, y + 0.02, f"Look from {size.distance}", size=8, ha="right")
             for line in 0.45, 0.72:
                 self._rule(x, x + wide, y + line)

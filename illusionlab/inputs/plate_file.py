@@ -22,6 +22,7 @@ from illusionlab.inputs.swatches import read_choice
 from illusionlab.inputs.yaml_tree import LineError
 from illusionlab.stimuli.detail import lost_shape
 from illusionlab.stimuli.goal import Aim, Goal, Wish
+from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Apart, Part, PartError, Plate, scoring_geometries
 from illusionlab.stimuli.raster import Raster
 from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
@@ -74,17 +75,24 @@ class _PlateBuilder:
         elif file.with_:
             raise LineError("with needs a generator", self._key_lines["with"])
         self._read_slots(base)
-        names = "description", "origin", "direction", "scoring_size", "reveal", "degrees"
+        names = "description", "origin", "direction", "scoring_size", "reveal", "degrees", "caveat"
         parts = {name: value for name in names if (value := getattr(file, name)) is not None}
         parts |= {"name": file.name or self._path.stem, "slots": self._slots}
         parts["apart"] = (*(base.apart if base else ()), *self._apart())
-        if file.goal or not base:
+        entries = [*(file.shapes or ()), *(e for panel in file.panels or () for e in panel.shapes)]
+        if file.goal or any(entry.target for entry in entries):
             parts["goal"], *more = self._goals()
             parts["more_goals"] = tuple(more)
         try:
-            return replace(base, **parts) if base else self._drawn(parts)
+            plate = replace(base, **parts) if base else self._drawn(parts)
         except PartError as error:
             raise LineError(error, self._part_lines.get(error.part)) from None
+        if not file.examples:
+            return plate
+        with _at(self._key_lines["examples"]):
+            palettes = plate.palettes(file.examples)
+        settable = Palettes({name: palettes[name] for name in plate.settable})
+        return replace(plate, examples=tuple(map(settable.hexes, range(settable.count))))
 
     def _drawn(self, parts: dict[str, Any]) -> Plate:
         file = self._file
@@ -108,7 +116,7 @@ class _PlateBuilder:
             for number, goal in enumerate(plate.goals)
             for name in goal.targets
         )
-        if max(twins.values()) > 1:
+        if max(twins.values(), default=0) > 1:
             raise PartError(
                 "two of the goal's targets have the same color and the same inducer, so nothing "
                 "would tell them apart; name the slot that shifts each with inducer",

@@ -278,6 +278,8 @@ class PlateFile(Part):
     description: str | None = None
     origin: str | None = None
     """Who described the illusion."""
+    caveat: str | None = None
+    """What an observer cannot predict of it."""
     direction: Annotated[Direction, Word] | None = None
     """Whether people see a target move away from its inducer (the default) or toward it."""
     size: tuple[Length, Length] | None = None
@@ -291,6 +293,8 @@ class PlateFile(Part):
     """Defaults that `--with` may change. `$name` stands for one, also in sums."""
     colors: Annotated[dict[Name, ColorEntry], Field(max_length=256)] = {}
     """Slots: `free`, a CSS color, a list to choose from, or a rule."""
+    examples: Annotated[list[dict[Name, Name]], Field(max_length=64)] = []
+    """Palettes to show, if none has been searched for."""
     shapes: Annotated[list[ShapeEntry], Field(min_length=1)] | None = None
     """Painted in order, on white."""
     panels: Annotated[list[PanelEntry], Field(min_length=1, max_length=64)] | None = None
@@ -303,7 +307,7 @@ class PlateFile(Part):
         Field(max_length=64),
         BeforeValidator(_listed, json_schema_input_type=GoalEntry | list[GoalEntry]),
     ] = []
-    """One, or a list of several that must all be met."""
+    """One, or a list that must all be met. With none, and no target, the plate is only drawn."""
     contrast: Annotated[
         list[ContrastEntry],
         BeforeValidator(_listed, json_schema_input_type=ContrastEntry | list[ContrastEntry]),

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from illusionlab.errors import IllusionError
 
-Aim: TypeAlias = Literal["differ", "match", "steady"]
+Aim: TypeAlias = Literal["differ", "match", "steady", "show"]
 Direction: TypeAlias = Literal["contrast", "assimilation"]
 Wish: TypeAlias = Literal[
     "lighter", "darker", "warmer", "cooler", "redder", "greener", "yellower", "bluer"
@@ -24,7 +24,12 @@ class Goal:
     """The largest drift that is still a match, or steady."""
 
     def __post_init__(self) -> None:
-        if len(self.targets) < 2 or len(set(self.targets)) < len(self.targets):
+        too_few = len(self.targets) < 2 and self.aim != "show"
+        if too_few or len(set(self.targets)) < len(self.targets):
             raise IllusionError("a goal needs two or more different targets")
         if not self.tolerance > 0:
             raise IllusionError(f"tolerance must be above 0, not {self.tolerance:g}")
+
+
+SHOW = Goal("show", ())
+"""Of a plate that is only drawn."""

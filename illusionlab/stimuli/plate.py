@@ -12,7 +12,7 @@ from illusionlab.color import Bytes, blend, from_hex, parse_color, to_hex
 from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.stimuli.angles import DEGREES, MAX_DEGREES, MIN_DEGREES
 from illusionlab.stimuli.detail import lost_shape
-from illusionlab.stimuli.goal import Direction, Goal
+from illusionlab.stimuli.goal import SHOW, Direction, Goal
 from illusionlab.stimuli.palettes import Palette, Palettes
 from illusionlab.stimuli.pictured import Pictured
 from illusionlab.stimuli.raster import rasterize
@@ -75,7 +75,7 @@ class Plate(Pictured):
     panels: tuple[Panel, ...]
     inducers: Mapping[str, str]
     """For each target, the slot or `#rrggbb` that induces its shift."""
-    goal: Goal
+    goal: Goal = SHOW
     description: str = ""
     origin: str = ""
     direction: Direction = "contrast"
@@ -91,6 +91,10 @@ class Plate(Pictured):
     """The width of all panels together that it is meant to be seen at, in visual angle."""
     more_goals: tuple[Goal, ...] = ()
     """To be met along with `goal`."""
+    caveat: str = ""
+    """What an observer cannot predict of it."""
+    examples: tuple[Mapping[str, str], ...] = ()
+    """Palettes that its author chose, each with a `#rrggbb` for every slot that has none."""
 
     def __post_init__(self) -> None:
         self._check_names()
@@ -122,7 +126,7 @@ class Plate(Pictured):
 
     @property
     def goals(self) -> tuple[Goal, ...]:
-        return self.goal, *self.more_goals
+        return () if self.goal == SHOW else (self.goal, *self.more_goals)
 
     @cached_property
     def judged(self) -> tuple[str, ...]:
@@ -226,6 +230,8 @@ class Plate(Pictured):
 
     def shown(self, palettes: Palettes) -> Bytes:
         """The targets' colors as drawn: (palettes, targets, 3)."""
+        if not self.scored:
+            return np.empty((palettes.count, 0, 3), dtype=np.uint8)
         return np.concatenate(
             [
                 geometry.raster.shown(palettes.gather(panel.paints))

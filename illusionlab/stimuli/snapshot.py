@@ -122,7 +122,17 @@ def alike(plate: Plate, other: Plate) -> bool:
     """Whether a search could tell the two apart. Words and the reveal do not count,
     nor the viewing size, which is among a search's settings."""
     current, saved = to_json(plate), to_json(other)
-    ignored = {"name", "description", "origin", "reveal", "scene", "degrees", "slots"}
+    ignored = {
+        "name",
+        "description",
+        "origin",
+        "reveal",
+        "scene",
+        "degrees",
+        "slots",
+        "caveat",
+        "examples",
+    }
     return [*plate.slots.items()] == [*other.slots.items()] and all(
         current.get(key) == saved.get(key) for key in {*current, *saved} - ignored
     )

@@ -39,7 +39,24 @@ def test_contract(name):
     testing.check_plate(name)
 
 
-@pytest.mark.parametrize("name", NAMES)
+SHOWN = [name for name in NAMES if not illusionlab.load_plate(name).goals]
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_a_plate_with_no_goal_is_drawn_and_says_what_cannot_be_predicted(name, cli):
+    plate = illusionlab.load_plate(name)
+    assert (
+        plate.origin
+        and len({illusionlab.render(name, rank=n)._repr_png_() for n in (1, 2, 3, 4)}) == 4
+    )
+    for suffix in "html", "pdf", "gif", "png":
+        cli("render", name, "--height", 64, "--out", f"a.{suffix}")
+    assert plate.caveat[:30] in Path("a.html").read_text()
+    for command in "search", "compare", "explain":
+        assert plate.caveat in cli(command, name, code=2).stderr
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in SHOWN])
 def test_each_cites_its_origin_and_ships_scored_palettes(name):
     plate = illusionlab.load_plate(name)
     exhibit = exhibits.shipped(plate)
