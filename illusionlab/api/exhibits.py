@@ -42,7 +42,8 @@ class _Shipped:
 
     command: str
     notes: tuple[str, ...]
-    strong: Score
+    found: bool
+    palettes: tuple[Score, ...]
     weak: Score
 
 
@@ -148,22 +149,28 @@ def shipped(plate: Plate) -> Exhibit | None:
     found, record = typed(_Shipped, data), SearchRecord.from_json(data["settings"])
     own = load_plate(plate.name)
     if not (snapshot.alike(plate, own) and plate.width_in_degrees == own.width_in_degrees):
-        colors = found.strong.colors
+        colors = found.palettes[0].colors
         free = {name: colors[name] for name in colors if isinstance(plate.slots.get(name), Free)}
         try:
             card = replace(Card.of(plate, free), caption="The built-in plate's colors")
         except IllusionError:
             return None
         return exhibit_of(plate, [card], notes=["They were not searched for this plate."])
-    captions = ("Steadiest", "Less steady") if plate.goal.aim == "steady" else ("Strong", "Weak")
-    return exhibit_of(
-        plate,
-        [Card(plate, found.strong.colors, found.strong, captions[0], best=True)],
-        record,
-        foil=Card(plate, found.weak.colors, found.weak, captions[1], data["settings"]),
-        notes=found.notes,
-        command=found.command,
-    )
+    good, poor = ("Steadiest", "Less steady") if plate.goal.aim == "steady" else ("Strong", "Weak")
+    objection = None if found.found else found.notes[0]
+    cards = [
+        Card(
+            plate,
+            score.colors,
+            score,
+            f"Palette {rank}" if rank > 1 else good if found.found else "The closest try",
+            best=found.found and rank == 1,
+            objection=objection,
+        )
+        for rank, score in enumerate(found.palettes, start=1)
+    ]
+    foil = Card(plate, found.weak.colors, found.weak, poor, data["settings"], objection=objection)
+    return exhibit_of(plate, cards, record, foil=foil, notes=found.notes, command=found.command)
 
 
 def unsearched(plate: Plate) -> Exhibit:

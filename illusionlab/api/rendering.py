@@ -239,4 +239,5 @@ def _in_gallery(source: PlateLike | Result) -> Exhibit:
         return replace(exhibit, cards=exhibit.cards[:2])
     assert not isinstance(source, Result)
     plate = load_plate(source)
-    return exhibits.shipped(plate) or exhibits.unsearched(plate)
+    exhibit = exhibits.shipped(plate) or exhibits.unsearched(plate)
+    return replace(exhibit, cards=exhibit.cards[:1])

@@ -174,7 +174,8 @@ def test_captions_appear_only_where_they_were_measured(cli, write):
     assert "in a weak one" in illusionlab.gallery(["snake"]).read_text()
     weak = json.loads((illusionlab.api.exhibits.FOUND / "snake.json").read_text())["weak"]["colors"]
     assert weak["paper"] in Path("gallery.html").read_text()
-    assert "rank must be" in cli("render", "snake", "--rank", 2, "--out", "a.png", code=2).stderr
+    first, second = (illusionlab.render("snake", rank=rank).score.drift for rank in (1, 2))
+    assert first >= second > 0.6 * first
 
 
 def test_a_comparisons_page_holds_its_palettes_to_the_same_standard(install):

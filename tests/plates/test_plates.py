@@ -63,13 +63,9 @@ def test_each_cites_its_origin_and_ships_scored_palettes(name):
     strong, weak = exhibit.cards[0], exhibit.foil
     assert plate.origin
     assert exhibit.command.startswith(f"illusionlab search {name}")
-    # Measured again by a rule that leans as people do, and not read from the file.
-    rule = {"share": 0.2 if plate.direction == "contrast" else -0.2}
-    again = illusionlab.score(
-        name, palettes=[strong.colors, weak.colors], observer="surround", observer_options=rule
-    )
-    # Which color holds steadier is the model's own finding, and no rule's.
-    assert (again[0].value > again[1].value) == (plate.goal.aim != "steady")
+    again = illusionlab.score(name, palettes=[strong.colors, weak.colors], observer="instant")
+    assert again[0].value > again[1].value
+    assert again[0].drift == pytest.approx(strong.score.drift, abs=1, rel=0.15)
 
 
 @pytest.mark.parametrize(
