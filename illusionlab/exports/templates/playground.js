@@ -73,9 +73,9 @@ async function play(root, index) {
   function update() {
     const [now, faults] = [measure(chosen, game.contest ? grounds : Infinity), broken(rules, plate, chosen)];
     // The map's error must not decide a verdict, and least of all against the search's own.
-    const best = game.contest && slots.every(({ name, color }) => chosen.get(name) === color);
+    const found = game.contest && slots.every(({ name, color }) => chosen.get(name) === color);
     const over = goal.aim === "differ" ? -Infinity : now.drift - goal.tolerance;
-    const [met, unmet] = [now.met && (best || over <= -error), !now.trivial && !best && over > error];
+    const [met, unmet] = [now.met && (found || over <= -error), !now.trivial && !found && over > error];
     const leads = met && !faults.length && now.value >= record + 0.1;
     const holds = {
       met,
