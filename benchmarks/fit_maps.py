@@ -49,9 +49,10 @@ for name in named or built_in:
     plate = illusionlab.load_plate(name)
     if not plate.goals:
         continue
-    exhibit = exhibits.shipped(plate)
+    exhibit = exhibits.shipped(plate) or exhibits.unsearched(plate)
     # The first is the one to beat, so it counts most.
-    own = [card.colors for card in (*exhibit.cards[:1] * 3, *exhibit.cards[1:3], exhibit.foil)]
+    cards = *exhibit.cards[:1] * 3, *exhibit.cards[1:3], exhibit.foil
+    own = [card.colors for card in cards if card]
     # With no slot fixed, the map also serves a run that fixes other colors.
     plate = replace(plate, slots={**plate.slots, **dict.fromkeys(plate.settable, Free())})
     twin, start = Twin.of(plate, instant, None), process_time()
