@@ -46,7 +46,8 @@ built_in = [e["name"] for e in illusionlab.list()["plates"] if e["package"] == "
 instant = Distilled.load(DEFAULTS.stand_ins[0])
 print("| Plate | Any colors | Near its palette | Seconds to fit |\n| --- | --- | --- | --- |")
 for name in named or built_in:
-    plate = illusionlab.load_plate(name)
+    if not (plate := illusionlab.load_plate(name)).goals:
+        continue
     if not plate.goals:
         continue
     exhibit = exhibits.shipped(plate) or exhibits.unsearched(plate)

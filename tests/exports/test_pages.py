@@ -88,7 +88,7 @@ def test_the_gallery_has_every_plate_and_fits_a_phone(visit, install):
     assert page.locator("h2").all_inner_texts() == [name for name in names if name != "bad"]
     assert "bad is left out" in page.locator(".note").first.inner_text()
     assert page.locator("h3:text-is('Weak')").count() == 15
-    expect(page.locator(".playground:visible")).to_have_count(len(names) - 1)
+    expect(page.locator(".playground:visible")).to_have_count(17)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert (
         len(

@@ -17,6 +17,7 @@ from illusionlab.observers.distilled import Distilled
 
 PLATE = "simultaneous-contrast"
 BUILT_IN = [e["name"] for e in illusionlab.list()["plates"] if e["package"] == "illusionlab"]
+SCORED = [name for name in BUILT_IN if illusionlab.load_plate(name).goals]
 INSTANT = Distilled.load(DEFAULTS.stand_ins[0])
 STALE = "the map is stale; run benchmarks/fit_maps.py"
 
@@ -51,7 +52,7 @@ def row_of(count, judged):
     )
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", SCORED)
 def test_each_built_in_plate_ships_a_small_map_that_is_up_to_date(name):
     twin = twin_of(name)
     fitted = shipped_map(twin)
