@@ -120,6 +120,16 @@ def test_the_same_ground_changes_nothing():
     assert (found.color, found.drift, found.drift_before) == (CLAY, 0, 0)
 
 
+def test_a_color_with_next_to_nothing_to_gain_stays():
+    found = correct("yellow", on=WHITE, as_on="black")
+    assert (found.color, found.drift) == ("#ffff00", found.drift_before)
+
+
+def test_it_warns_of_a_color_that_is_lost_on_the_new_ground():
+    assert "below 3 on #121212" in " ".join(notes(correct("#282828")))
+    assert not [*notes(correct("#c0c0c0"))]
+
+
 def test_a_guide_saves_readings_and_its_error_is_corrected():
     class Counted(Surround):
         count = 0

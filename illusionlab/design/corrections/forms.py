@@ -1,5 +1,6 @@
 """The shape that a color will have, as a plate of that shape on the old ground and on the new."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -102,7 +103,7 @@ class Form:
         """With the cells to score them on. Masks are drawn on those very cells, to lose nothing."""
         if self.kind == "patch":
             corner = (1 - self.share) / 2
-            blocks = int(np.ceil(_PATCH_CELLS / (self.share * BASE_RESOLUTION)))
+            blocks = math.ceil(_PATCH_CELLS / (self.share * BASE_RESOLUTION))
             cells = min(blocks * BASE_RESOLUTION, _FINEST)
             return [Rect(corner, corner, self.share, self.share)], cells
         masks = [self._lettered()] if self.kind == "text" else [*map(self._centered, self.masks)]
@@ -136,11 +137,12 @@ def _fitted(
     if size is None:
         return usual, degrees or DEGREES
     check_range("size", size, MIN_SIZE, MAX_SIZE)
-    degrees = degrees or min(max(DEGREES, 2 * size * PIXEL / min(2 * usual, most)), MAX_DEGREES)
+    roomy = math.ceil(2 * size * PIXEL / min(2 * usual, most))
+    degrees = degrees or min(max(DEGREES, roomy), MAX_DEGREES)
     ground = degrees / 2 / PIXEL
     if not _LEAST_SHARE <= round(size / ground, 9) <= most:
         raise IllusionError(
             f"on grounds that are {degrees:g} degrees wide together, size must be from "
-            f"{np.ceil(_LEAST_SHARE * ground):.0f} to {np.floor(most * ground):.0f}, not {size:g}"
+            f"{math.ceil(_LEAST_SHARE * ground)} to {math.floor(most * ground)}, not {size:g}"
         )
     return size / ground, degrees

@@ -24,6 +24,8 @@ _SHORT_STEP = 0.5
 """In Lab. A step shorter than this tells more of an observer's noise than of its slope."""
 _GAIN = 0.02
 """The least fall in drift that the model must promise, for its answer to be read."""
+_WORTH_A_CHANGE = 0.1
+"""An original stays as it is, unless its drift falls by this much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,10 @@ def solve(originals: Bytes, view: View, guide: View | None, legibility: Legibili
         solver.follow(ahead)
     else:
         solver.run()
-    return Solution(solver.best, *(drift.round(6) for drift in (solver.before, solver.drift)))
+    gain = np.linalg.norm(solver.before, axis=1) - np.linalg.norm(solver.drift, axis=1)
+    stays = (gain < _WORTH_A_CHANGE) & legibility.allows(originals).all(axis=1)
+    solver.best[stays], solver.drift[stays] = originals[stays], solver.before[stays]
+    return Solution(solver.best, solver.before.round(6), solver.drift.round(6))
 
 
 class _Solver:

@@ -3,6 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from illusionlab.color import from_hex
+from illusionlab.design.corrections.legibility import Legibility
 from illusionlab.design.corrections.results import Corrected, Correction, Kept
 from illusionlab.scoring.scores import NOTICEABLE
 
@@ -63,13 +67,22 @@ def notes(correction: Correction) -> Iterator[str]:
     if missed := [each for each in colors if not each.limit and each.drift > NOTICEABLE]:
         yield f"No closer match was found for {of(missed)}, at a drift of {_up_to(missed)}."
     bar = _LEGIBLE if correction.form.kind == "text" else _FAINT
-    if not least and (lost := [c for c in colors if c.contrast < bar <= c.contrast_before]):
+    was = Legibility(correction.as_on).ratio(np.array([from_hex(c.original) for c in colors]))
+    lost = [
+        each
+        for each, on_old in zip(colors, was, strict=True)
+        if each.contrast < bar <= max(each.contrast_before, on_old)
+    ]
+    if lost and not least:
         yield (
-            f"The correction takes {of(lost)} below a contrast ratio of {bar:g} on "
+            f"Corrected, {of(lost)} will have a contrast ratio below {bar:g} on "
             f"{correction.on}; --min-contrast {bar:g} prevents that."
         )
     if grounds := [each for each in correction.kept if each.is_ground]:
-        yield f"Left unchanged, for having a ground's color: {_counted(grounds, 'token')}."
+        yield (
+            f"Left unchanged, for having a ground's color: {_counted(grounds, 'token')}. "
+            "Any that is drawn on a ground needs correcting alone."
+        )
 
 
 def _counted(some: Sequence[Corrected | Kept], noun: str) -> str:
