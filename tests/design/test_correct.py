@@ -186,6 +186,15 @@ def test_a_logo_is_corrected_in_all_its_colors_together(logo):
     assert found.colors[1].color != correct(TEAL, shape=logo).color
 
 
+def test_no_color_of_a_logo_is_given_up_for_the_others():
+    inks = np.array([[0, 0, 0], [200, 60, 60], [255, 255, 255], [40, 90, 230]], dtype=np.uint8)
+    stripes = np.insert(inks, 3, 255, axis=1)[np.arange(60) % len(inks)].repeat(4, axis=0)
+    Image.fromarray(np.pad(np.tile(stripes, (240, 1, 1)), [(4, 4), (4, 4), (0, 0)])).save("a.png")
+    colors = correct("a.png", size=90).colors
+    assert max(each.drift - each.drift_before for each in colors) <= 0.5
+    assert max(each.drift_before - each.drift for each in colors) > 2
+
+
 def test_the_command_gives_json_and_says_what_stops_it(cli):
     result = cli("correct", "blue", *GROUNDS, "--observer", "instant", "--json")
     said, found = json.loads(result.stdout), correct((0, 0, 255))

@@ -42,6 +42,7 @@ class Corrector:
 
     def _batch(self, originals: Bytes) -> Iterator[Corrected]:
         found = solve(originals, self.view, self.guide, self.legibility)
+        forced = ~self.legibility.allows(originals).all(axis=1)
         for at in np.ndindex(originals.shape[:2]):
             before, drift = float(found.drift_before[at]), float(found.drift[at])
             yield Corrected(
@@ -51,11 +52,11 @@ class Corrector:
                 original=to_hex(originals[at]),
                 contrast_before=round(float(self.legibility.ratio(originals[at])), 6),
                 contrast=round(float(self.legibility.ratio(found.colors[at])), 6),
-                limit=self._limit(found.colors[at], before, drift),
+                limit=self._limit(found.colors[at], drift, forced[at[0]] and drift > before),
             )
 
-    def _limit(self, color: Bytes, before: float, drift: float) -> Limit | None:
-        if self.legibility.binds(color) and drift > min(MATCH, before):
+    def _limit(self, color: Bytes, drift: float, made_worse: bool) -> Limit | None:
+        if made_worse or (self.legibility.binds(color) and drift > MATCH):
             return "contrast"
         at_edge = color.min() <= _EDGE or color.max() >= 255 - _EDGE
         return "gamut" if at_edge and drift > MATCH else None

@@ -24,6 +24,10 @@ _SHORT_STEP = 0.5
 """In Lab. A step shorter than this tells more of an observer's noise than of its slope."""
 _GAIN = 0.02
 """The least fall in drift that the model must promise, for its answer to be read."""
+_TRADE = 0.5
+"""How much drift one of a logo's inks may gain for the others' sake, which nobody would notice."""
+_PENALTY = 30.0
+"""On drift past half of that, so that the model's answers mostly keep within it when read."""
 _WORTH_A_CHANGE = 0.1
 """An original stays as it is, unless its drift falls by this much."""
 
@@ -62,6 +66,7 @@ class _Solver:
         # An original that breaks the ratio is no answer, however close it looks.
         allowed = legibility.allows(originals).all(axis=1, keepdims=True)
         self.best, self.drift = originals.copy(), np.where(allowed, self.before, np.inf)
+        self._ceiling = self.drift + _TRADE
         self._best_shift = self._first_shift.copy()
         # The linear model: where it is anchored, the read part there, and that part's slope.
         self._anchor, self._shift = originals.copy(), self._first_shift.copy()
@@ -104,7 +109,8 @@ class _Solver:
         change = np.einsum("nij,ncj->nci", self._slope[rows], self._steps(rows, candidates))
         shift = self._shift[rows, None] + change.reshape(candidates.shape)
         drift = self._view.drift(self._wanted[rows, None], self._view.unread(candidates) + shift)
-        return np.asarray((drift**2).sum(axis=-1))
+        excess = np.maximum(drift - self._ceiling[rows, None] + _TRADE / 2, 0)
+        return np.asarray((drift**2 + (_PENALTY * excess) ** 2).sum(axis=-1))
 
     def _steps(self, rows: Rows, candidates: Bytes) -> Floats:
         steps = to_lab(candidates / 255) - to_lab(self._anchor[rows, None] / 255)
@@ -139,7 +145,7 @@ class _Solver:
         drift = self._view.drift(self._wanted[rows], seen)
         shift = seen - self._view.unread(colors)
         better = np.linalg.norm(drift, axis=1) < np.linalg.norm(self.drift[rows], axis=1)
-        better &= self._legibility.allows(colors).all(axis=1)
+        better &= (self._legibility.allows(colors) & (drift <= self._ceiling[rows])).all(axis=1)
         kept = rows[better]
         self.best[kept], self.drift[kept] = colors[better], drift[better]
         self._best_shift[kept] = shift[better]

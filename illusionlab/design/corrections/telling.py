@@ -51,7 +51,7 @@ def notes(correction: Correction) -> Iterator[str]:
     if stopped := [each for each in colors if each.limit == "gamut"]:
         yield (
             f"The sRGB gamut stops {of(stopped)}: a match on {correction.on} lies beyond it, and "
-            f"the nearest color leaves a drift of {_up_to(stopped)}."
+            f"the nearest color, whose hue may differ, leaves a drift of {_up_to(stopped)}."
         )
     held = [each for each in colors if each.limit == "contrast"]
     if stopped := [each for each in held if not each.is_worse]:
