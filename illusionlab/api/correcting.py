@@ -1,5 +1,6 @@
 """`correct`: the color that looks, on a new ground, as the original does on its old one."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,6 +33,7 @@ from illusionlab.optimization.records import Setup
 from illusionlab.scoring.settings import Metric
 from illusionlab.stimuli.plate import Plate
 
+_log = logging.getLogger(__name__)
 _FORMS = {"patch": Form.patch, "text": Form.text}
 _PAGES = ".html", ".htm"
 _FILE_NAME = re.compile(r"\.[a-z]\w*$|^[^(]*[/\\]", re.I)
@@ -85,17 +87,19 @@ def correct(
         raise IllusionError("a correction is measured in din99 or ciede2000, not latent-l2")
     old, new, degrees = parse_color(as_on), parse_color(on), request.settings.viewing.degrees
     legibility = Legibility(new, 1 if min_contrast is None else min_contrast)
-    file, tokens = _file_of(color), None
-    if file and file.suffix.lower() in PICTURE_SUFFIXES:
-        if shape:
-            raise IllusionError("a logo is its own shape; leave --shape out")
-        _, inks, masks = zip(*read_logo(file), strict=True)
-        form = Form.logo(masks, size, degrees)
+    given = _color_or_file(color)
+    file, tokens = given if isinstance(given, Path) else None, None
+    if isinstance(given, str):
+        form, inks = _form(shape, size, degrees), [given]
+    elif given.suffix.lower() not in PICTURE_SUFFIXES:
+        form, inks = _form(shape, size, degrees), []
+        patterns = [keep] if isinstance(keep, str) else keep
+        tokens = Tokens(read_swatch_file(given), (old, new), patterns)
+    elif shape:
+        raise IllusionError("a logo is its own shape; leave --shape out")
     else:
-        form, inks = _form(shape, size, degrees), () if file else (parse_color(color),)  # type: ignore[arg-type]
-        if file:
-            patterns = [keep] if isinstance(keep, str) else keep
-            tokens = Tokens(read_swatch_file(file), (old, new), patterns)
+        logo = read_logo(given)
+        form, inks = Form.logo([ink.mask for ink in logo], size, degrees), [i.color for i in logo]
     if (out or keep) and not tokens:
         raise IllusionError("--out and --keep are for a token file; --page writes a page")
     _check_destinations(out, page, [file, Path(shape) if shape and form.masks else None], force)
@@ -118,19 +122,22 @@ def correct(
         settings={"metric": corrector.view.metric, **used},
     )
     if out and tokens:
+        if Path(out).suffix.lower() != tokens.file.path.suffix.lower():
+            _log.warning("%s is in the format of %s, whatever it is called.", out, tokens.file.path)
         write_exports({Path(out): tokens.rewritten(colors)}, force, sealed=False)
     if page:
         write_exports({Path(page): correction_page(correction, Size.on_screen(plate))}, force)
     return correction
 
 
-def _file_of(color: PathLike | Sequence[int]) -> Path | None:
+def _color_or_file(given: PathLike | Sequence[int]) -> str | Path:
     """Text that is a color means that color, even if a file has that name."""
-    if isinstance(color, OsPathLike):
-        return Path(color)
-    if not isinstance(color, str) or is_color(color):
-        return None
-    return Path(color) if _FILE_NAME.search(color) or Path(color).is_file() else None
+    if isinstance(given, OsPathLike):
+        return Path(given)
+    is_other = isinstance(given, str) and not is_color(given)
+    if is_other and (_FILE_NAME.search(str(given)) or Path(str(given)).is_file()):
+        return Path(str(given))
+    return parse_color(given)
 
 
 def _form(shape: PathLike | None, size: float | None, degrees: float | None) -> Form:

@@ -221,6 +221,11 @@ def test_a_token_file_comes_back_with_only_its_colors_changed(cli, write):
     assert Path("dark.css").read_text() == expected
 
 
+def test_another_suffix_converts_nothing_and_says_so(write, caplog):
+    correct(write("theme.css", THEME), out="dark.json", observer="surround")
+    assert Path("dark.json").read_text().startswith(":root") and "format of" in caplog.text
+
+
 def test_nothing_of_the_users_is_replaced(write):
     theme, log = write("theme.css", THEME), []
     Path("link.css").symlink_to(theme)
