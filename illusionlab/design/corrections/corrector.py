@@ -42,7 +42,7 @@ class Corrector:
 
     def _batch(self, originals: Bytes) -> Iterator[Corrected]:
         found = solve(originals, self.view, self.guide, self.legibility)
-        forced = ~self.legibility.allows(originals).all(axis=1)
+        forced = [not allowed.all() for allowed in self.legibility.allows(originals)]
         for at in np.ndindex(originals.shape[:2]):
             before, drift = float(found.drift_before[at]), float(found.drift[at])
             yield Corrected(
