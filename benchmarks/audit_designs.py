@@ -99,10 +99,31 @@ def charts():
     yield "clean-smooth.png", figure
     yield "clean-smooth.jpg", figure
     figure, axes = chart()
-    cells = np.linspace(0, 1, 24) + random.normal(0, 0.08, (14, 24))
-    cells[random.random(cells.shape) < 0.05] = 0.5
+    cells = np.linspace(0, 1, 12) + random.normal(0, 0.08, (8, 12))
+    cells[random.random(cells.shape) < 0.1] = 0.5
     figure.colorbar(axes.imshow(cells, cmap="magma", vmin=0, vmax=1))
     yield "faulty-cells.png", figure
+    figure, axes = chart()
+    table = np.corrcoef(random.normal(size=(8, 5))).round(1)
+    axes.imshow(table, cmap="RdBu", vmin=-1, vmax=1)
+    for (row, column), value in np.ndenumerate(table):
+        axes.text(column, row, value, ha="center", va="center")
+    yield "faulty-correlations.png", figure
+    with style.context("seaborn-v0_8"):
+        figure, axes = chart()
+        for n in range(3):
+            axes.scatter(*random.normal(n, 1, (2, 60)), s=150, alpha=0.7, label=f"Kind {n}")
+        axes.legend()
+        yield "clean-scatter.png", figure
+    figure, axes = chart()
+    axes.stackplot(x, heights, labels=list("abcd"))
+    axes.legend()
+    yield "clean-areas.png", figure
+    figure, axes = chart()
+    for n in range(2):
+        axes.hist(random.normal(2 * n, 1, 400), 20, alpha=0.6, ec="black", label=f"Kind {n}")
+    axes.legend()
+    yield "clean-histograms.jpg", figure
     yield "faulty-choropleth.png", choropleth()
     yield "faulty-choropleth.jpg", choropleth()
     yield "faulty-grays.png", choropleth(scheme="Greys", steps=9, seed=5)

@@ -22,7 +22,9 @@ from illusionlab.observers.calibrated import CalibratedObserver
 
 GOAL = 0.5
 """The share of the worst drift that may be left."""
-_SCREENED_AIMS, _CONFIRMED_AIMS = (0.44, 0.37, 0.3), (0.33,)
+_ENOUGH = 0.45
+"""For an estimate, which leaves room for its error."""
+_SCREENED_AIMS, _CONFIRMED_AIMS = (0.42, 0.35, 0.28), (0.33,)
 """Of each round. They lie past the goal, since repainting one region changes the next's ground."""
 _RESPONSE = 1.2
 """About how much more a color moves as seen than as drawn, on a ground that stays."""
@@ -48,7 +50,7 @@ def mend(
     inspector: Inspector, original: Attempt, observer: CalibratedObserver, least: float
 ) -> Attempt:
     """The first attempt to reach the goal or else the best, which may be `original` itself."""
-    goal = GOAL * original.drift
+    goal, enough = GOAL * original.drift, _ENOUGH * original.drift
 
     def inspected(colors: Bytes, by: CalibratedObserver, screening: Screening | None) -> Attempt:
         painted = to_lab(colors / 255)
@@ -56,21 +58,21 @@ def mend(
             repaint(original.screening.pixels, inspector.regions, colors), painted
         )
         inspection = inspector.confirm(
-            screening, painted, by, min(least, goal), original.inspection.pairs
+            screening, painted, by, min(least, enough), original.inspection.pairs
         )
         return Attempt(colors, screening, inspection)
 
-    def improved(attempt: Attempt, by: CalibratedObserver, aims: tuple[float, ...]) -> Attempt:
+    def improved(attempt: Attempt, by: CalibratedObserver, aims: tuple[float, ...], stop: float) -> Attempt:
         attempts = [attempt]
         for aim in aims:
-            if attempts[-1].drift > goal:
+            if attempts[-1].drift > stop:
                 attempts.append(inspected(_nudged(attempts[-1], aim * original.drift), by, None))
         return min(attempts, key=lambda tried: tried.drift)
 
-    best = improved(original, inspector.screener, _SCREENED_AIMS)
+    best = improved(original, inspector.screener, _SCREENED_AIMS, enough)
     if observer is not inspector.screener:
         checked = inspected(best.colors, observer, best.screening)
-        best = improved(checked, observer, _CONFIRMED_AIMS)
+        best = improved(checked, observer, _CONFIRMED_AIMS, goal)
     return min(original, best, key=lambda tried: tried.drift)
 
 

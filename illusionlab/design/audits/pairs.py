@@ -23,6 +23,8 @@ _OTHER_SIZE, _CONFUSING, _GLARING = 2, 0.4, 8.0
 their drift must go this share of the way to another color of the design, or else be glaring."""
 _ALIKE = 2.5
 """Colors this close as seen are taken for one, when they do not touch."""
+_LEFT = 1 / 3
+"""So are those of whose difference no more than this share is left."""
 _ONE_CAUSE_COLORS, _ONE_CAUSE_GROUNDS = 7.0, 15.0
 """Pairs whose colors and grounds are this close are repeats."""
 _EXTREMES = 3
@@ -116,8 +118,9 @@ class Looks:
         ranks = list(range(1, min(_NEIGHBORS, len(ends)) + 1))
         nearest = KDTree(self.seen[ends]).query(self.seen[ends], ranks)[1]
         first, second = np.repeat(ends, len(ranks)), ends[nearest.ravel()]
-        alike = apart(self.seen[first], self.seen[second]) <= _ALIKE
-        alike &= self.regions.inks[first] != self.regions.inks[second]
+        drawn = apart(self.regions.labs[first], self.regions.labs[second])
+        alike = apart(self.seen[first], self.seen[second]) <= np.maximum(_ALIKE, _LEFT * drawn)
+        alike &= drawn > 0
         return np.array([first[alike], second[alike]])
 
     def _misread(self) -> Indices:

@@ -24,6 +24,8 @@ _CRISP = 0.6
 """The share of its outline that must be an edge, and not a ramp or a texture."""
 _AMONG, _PLAIN = 0.35, 0.9
 """Shares of a noisy region's outline: that borders other regions, or else that is an edge."""
+_DRAWN = 0.1
+"""A noisy picture with a smaller share in regions is a photograph."""
 _SPECKLE, _EDGE = 4, 24
 """Steps between pixels, in 8-bit levels, that are surely noise, and surely not."""
 
@@ -241,6 +243,7 @@ def _has_edge(regions: Regions, pixels: Bytes) -> Bools:
     met = np.array([regions.labels[rays.at(n * reach, pixels.shape)] for n in (1, 2, 4)])
     solid = np.r_[False, edged][met] & (met != rays.region + 1)
     among = rays.share(solid.any(axis=0), len(regions)) >= _AMONG
+    among &= regions.areas[edged].sum() >= _DRAWN * regions.labels.size
     plain = (rays.share(soft, len(regions)) <= 1 - _PLAIN) & (regions.thickness >= 3 * _THICK)
     return np.asarray(edged & (among | plain))
 

@@ -56,13 +56,12 @@ class Roles:
         lightest, darkest = _WHITE - regions.grain.same, _BLACK + regions.grain.same
         extreme = (regions.colors >= lightest).all(axis=1) | (regions.colors <= darkest).all(axis=1)
         sheets = _sheets(regions)
-        judged = ~(
-            extreme
-            | _backdrops(regions, sheets)
-            | _holes(regions, sheets, reaches[-1])
-            | _letters(regions, per_degree)
-        )
-        return cls(_grounds(regions, pixels, reaches), judged, _legend(regions, judged))
+        marks = ~(extreme | _holes(regions, sheets, reaches[-1]) | _letters(regions, per_degree))
+        legend = _legend(regions, marks)
+        # A color that a legend explains is read, however much of a map it covers.
+        explained = np.isin(regions.inks, regions.inks[legend])
+        judged = marks & (explained | ~_backdrops(regions, sheets))
+        return cls(_grounds(regions, pixels, reaches), judged, legend)
 
 
 def _grounds(regions: Regions, pixels: Bytes, reaches: list[int]) -> Floats:
@@ -133,9 +132,9 @@ def _letters(regions: Regions, per_degree: float) -> Bools:
     return np.asarray(bent | thin & (distance < 2 * height) & (sizes[:, 0] < 2 * height))
 
 
-def _legend(regions: Regions, judged: Bools) -> Bools:
+def _legend(regions: Regions, marks: Bools) -> Bools:
     """A row or column of swatches in different colors that recur, in a size of their own."""
-    legend, members = np.zeros(len(regions), dtype=bool), np.flatnonzero(judged)
+    legend, members = np.zeros(len(regions), dtype=bool), np.flatnonzero(marks)
     if not len(members):
         return legend
     slack = _ALIGNED + regions.grain.blur
@@ -146,7 +145,7 @@ def _legend(regions: Regions, judged: Bools) -> Bools:
         counts[near].sum() for near in KDTree(shapes).query_ball_point(shapes, slack, p=np.inf)
     ]
     members = members[np.array(alike)[inverse.ravel()] <= _STEPS[1]]
-    recurs = np.bincount(regions.inks[judged], minlength=len(regions)) > 1
+    recurs = np.bincount(regions.inks[marks], minlength=len(regions)) > 1
     for axis in range(2 if len(members) else 0):
         places = np.column_stack([regions.corners[members, 0, axis], regions.sizes[members]])
         pairs = KDTree(places).query_pairs(slack, p=np.inf, output_type="ndarray")

@@ -1,0 +1,57 @@
+"""Times `audit` from the command line, with its page and mended picture, and takes its peak memory.
+
+python benchmarks/audit.py [OBSERVER ...]    # by default instant and diffusion
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from audit_designs import choropleth, screenshots
+
+SECONDS, MEGABYTES = {"instant": 8, "diffusion": 30}, 1024
+
+
+def cases(folder):
+    """The label, the file, and whether its target is one of time, of memory, or neither."""
+    screenshots(folder)
+    yield "1920 x 1080 screenshot", folder / "faulty-page-hero.png", "time"
+    for count, target in (750, None), (3000, "time"), (12_000, None):
+        choropleth(count, (19.2, 10.8)).savefig(file := folder / f"{count}.png")
+        yield f"map of {count:,} districts", file, target
+    for suffix in "png", "jpg":
+        choropleth(3000, (16, 12)).savefig(file := folder / f"large.{suffix}", dpi=250)
+        yield f"12 megapixels, {suffix}", file, "memory"
+
+
+def run(file, observer):
+    out = file.with_name(f"{file.name}-{observer}")
+    words = "-m", "illusionlab", "audit", file, "--observer", observer, "--out", out
+    start = time.perf_counter()
+    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert not status, f"the audit of {file.name} failed"
+    peak = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    record = json.loads((out / "audit.json").read_text())
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak, record
+
+
+if __name__ == "__main__":
+    print("| Picture | Observer | Regions | Drift | Mended | Seconds | CPU | MB | Target |")
+    print("| --- " * 9 + "|")
+    with TemporaryDirectory() as scratch:
+        for label, file, target in cases(Path(scratch)):
+            for observer in sys.argv[1:] or SECONDS:
+                seconds, cpu, peak, record = run(file, observer)
+                limits = {"time": f"{SECONDS.get(observer, '-')} s", "memory": f"{MEGABYTES} MB"}
+                mended = f"{record['mended']['drift']:.1f}" if record["mended"] else ""
+                print(
+                    f"| {label} | {observer} | {record['region_count']:,} | {record['drift']:.1f} "
+                    f"| {mended} | {seconds:.1f} | {cpu:.1f} | {peak:.0f} "
+                    f"| {limits.get(target, '')} |",
+                    flush=True,
+                )
