@@ -43,7 +43,8 @@ def read_glancing(model: GlanceModel, stimuli: Sequence[Stimulus]) -> list[Readi
 def _on_grid(stimulus: Stimulus, grid: Grid) -> Floats:
     """In linear light. A panel is drawn in many palettes, so its pixels are gone through once."""
     if stimulus.original is not None:
-        return grid.reduce(linear_light(stimulus.original))
+        # Or each glance would copy and convert it.
+        return np.ascontiguousarray(grid.reduce(linear_light(stimulus.original)), dtype=float)
     inks = stimulus.geometry.detailed.inks
     mixing = stimulus.geometry.remembered(
         ("mixing", stimulus.degrees), lambda: grid.mixing(inks.index)
