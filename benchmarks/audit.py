@@ -32,7 +32,9 @@ def run(file, observer):
     out = file.with_name(f"{file.name}-{observer}")
     words = "-m", "illusionlab", "audit", file, "--observer", observer, "--out", out
     start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen(
+        [sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(child.pid, 0)
     assert not status, f"the audit of {file.name} failed"
     peak = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)

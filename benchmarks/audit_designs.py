@@ -108,7 +108,7 @@ def charts():
     axes.imshow(table, cmap="RdBu", vmin=-1, vmax=1)
     for (row, column), value in np.ndenumerate(table):
         axes.text(column, row, value, ha="center", va="center")
-    yield "faulty-correlations.png", figure
+    yield "clean-correlations.png", figure
     with style.context("seaborn-v0_8"):
         figure, axes = chart()
         for n in range(3):

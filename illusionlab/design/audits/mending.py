@@ -62,7 +62,9 @@ def mend(
         )
         return Attempt(colors, screening, inspection)
 
-    def improved(attempt: Attempt, by: CalibratedObserver, aims: tuple[float, ...], stop: float) -> Attempt:
+    def improved(
+        attempt: Attempt, by: CalibratedObserver, aims: tuple[float, ...], stop: float
+    ) -> Attempt:
         attempts = [attempt]
         for aim in aims:
             if attempts[-1].drift > stop:

@@ -16,14 +16,15 @@ from illusionlab.scoring.settings import Criteria
 Kind: TypeAlias = Literal["one-looks-like-two", "two-look-like-one"]
 SPLIT: Kind = "one-looks-like-two"
 MERGE: Kind = "two-look-like-one"
-_OTHER_GROUND = 10.0
-"""On grounds any closer than this, size or place makes the difference, and readers discount it."""
+_OTHER_GROUND, _CAUSE = 10.0, 2.0
+"""Grounds must differ by this much, or by this many times the least drift that is asked for.
+On closer ones, size or place makes the difference, and readers discount it."""
 _OTHER_SIZE, _CONFUSING, _GLARING = 2, 0.4, 8.0
 """A wedge never looks quite like its swatch. So where one region is twice as thick as the other,
 their drift must go this share of the way to another color of the design, or else be glaring."""
 _ALIKE = 2.5
 """Colors this close as seen are taken for one, when they do not touch."""
-_LEFT = 1 / 3
+_LEFT = 0.4
 """So are those of whose difference no more than this share is left."""
 _ONE_CAUSE_COLORS, _ONE_CAUSE_GROUNDS = 7.0, 15.0
 """Pairs whose colors and grounds are this close are repeats."""
@@ -54,6 +55,8 @@ class Looks:
     """Lab, for each region."""
     known: Bools
     """Which of them take part."""
+    slack: float = 1.0
+    """Widens what counts as alike, for looks that are still to be confirmed."""
 
     @cached_property
     def by_color(self) -> list[Indices]:
@@ -119,8 +122,8 @@ class Looks:
         nearest = KDTree(self.seen[ends]).query(self.seen[ends], ranks)[1]
         first, second = np.repeat(ends, len(ranks)), ends[nearest.ravel()]
         drawn = apart(self.regions.labs[first], self.regions.labs[second])
-        alike = apart(self.seen[first], self.seen[second]) <= np.maximum(_ALIKE, _LEFT * drawn)
-        alike &= drawn > 0
+        most = self.slack * np.maximum(_ALIKE, _LEFT * drawn)
+        alike = (drawn > 0) & (apart(self.seen[first], self.seen[second]) <= most)
         return np.array([first[alike], second[alike]])
 
     def _misread(self) -> Indices:
@@ -132,13 +135,19 @@ class Looks:
         taken = steps[apart(self.seen[cells, None], self.seen[steps]).argmin(axis=1)]
         return np.array([cells, taken])[:, inks[taken] != inks[cells]]
 
-    def _on_other_grounds(self, first: Indices | int, second: Indices | int) -> Bools:
-        return apart(self.roles.grounds[first], self.roles.grounds[second]) >= _OTHER_GROUND
+    def _caused(self, first: Indices, second: Indices | int, least: float) -> Floats:
+        """The drifts of `least` or more between regions on different grounds, and else 0."""
+        drifts, grounds = self.drift(first, second), self.roles.grounds
+        differ = apart(grounds[first], grounds[second]) >= min(_OTHER_GROUND, _CAUSE * least)
+        return np.where(differ & (drifts >= least), drifts, 0)
 
     def _worst(self, kind: Kind, pairs: Indices, least: float) -> Iterator[Pair]:
         first, second = pairs
-        drifts = self.drift(first, second) * self._on_other_grounds(first, second)
-        order = np.argsort(-drifts, kind="stable")[: np.count_nonzero(drifts >= least)]
+        drifts = self._caused(first, second, least)
+        # Of two colors that merge, a misread legend is what a reader suffers from.
+        misread = (kind == MERGE) & self.roles.legend[pairs].any(axis=0)
+        order = np.lexsort((-drifts, ~misread))
+        order = order[drifts[order] > 0]
         inks = np.sort(self.regions.inks[pairs.T[order]], axis=1)
         for at in order[np.unique(inks, axis=0, return_index=True)[1]]:
             # From left to right, and a legend's step last.
@@ -158,5 +167,5 @@ class Looks:
         for member, other in pair.members, pair.members[::-1]:
             kin = np.flatnonzero(self.known & (self.regions.inks == self.regions.inks[member]))
             near = apart(self.seen[kin], self.seen[member]) <= _ALIKE
-            wrong = (self.drift(kin, other) >= least) & self._on_other_grounds(kin, other)
+            wrong = self._caused(kin, other, least) > 0
             yield from kin[near & wrong & ~self.roles.legend[kin]].tolist()

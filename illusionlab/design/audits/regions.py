@@ -20,13 +20,18 @@ _STRIPE, _STRIPE_AREA = 5, 150
 """A long one may be thinner."""
 _RAYS = 96
 """About the most that leave one region."""
+_LEAKY = 0.65
+"""Past this share of the spread that is allowed, an area may be two that ran together."""
 _CRISP = 0.6
 """The share of its outline that must be an edge, and not a ramp or a texture."""
-_AMONG, _PLAIN = 0.35, 0.9
+_AMONG, _PLAIN = 0.4, 0.9
 """Shares of a noisy region's outline: that borders other regions, or else that is an edge."""
+_THINNINGS = 3
 _DRAWN = 0.1
 """A noisy picture with a smaller share in regions is a photograph."""
-_SPECKLE, _EDGE = 4, 24
+_SPECKLED = 0.25
+"""Runs of small steps, for each edge, in a picture that has been compressed."""
+_SPECKLE, _EDGE = 8, 24
 """Steps between pixels, in 8-bit levels, that are surely noise, and surely not."""
 
 
@@ -36,20 +41,24 @@ class Grain:
 
     blur: int
     """Pixels, of the smoothing that comes first."""
-    ripple: int
-    """Among neighboring pixels."""
+    ripples: tuple[int, ...]
+    """Among neighboring pixels. Each later one is tried where two colors ran together."""
     spread: float
     """The standard deviation over a region."""
     same: int
     """Between regions of one color."""
+    rim: int
+    """Pixels between a region's even core and its outline."""
     fringe: int
     """Between a region and the pixels at its rim."""
     step: int
     """The least that is an edge."""
+    reach: int
+    """Pixels from a region's rim to the far side of its edge."""
 
 
-CLEAN = Grain(blur=0, ripple=0, spread=0.5, same=0, fringe=0, step=4)
-NOISY = Grain(blur=1, ripple=7, spread=5, same=5, fringe=10, step=16)
+CLEAN = Grain(blur=0, ripples=(0,), spread=0.5, same=0, rim=1, fringe=0, step=4, reach=2)
+NOISY = Grain(blur=1, ripples=(7, 4), spread=6, same=5, rim=8, fringe=12, step=16, reach=4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +74,7 @@ class Rays:
         rows, columns = np.clip(self.start + distance * self.way, 0, np.array(shape[:2]) - 1).T
         return rows, columns
 
-    def share(self, which: Bools, count: int) -> Floats:
+    def share(self, which: Bools | Floats, count: int) -> Floats:
         """Of each region's rays."""
         return means(self.region, which[:, None] * 1.0, count)[:, 0]
 
@@ -153,10 +162,11 @@ def _largest_channel(colors: Bytes) -> Bytes:
 
 
 def _is_speckled(pixels: Bytes) -> bool:
-    """Whether small steps in a row outnumber edges, as in a PNG that was once a JPEG."""
+    """Whether small steps in a row are common beside edges, as in a PNG that was once a JPEG."""
     steps = levels_apart(pixels[:, 1:], pixels[:, :-1])
     small = (steps > 0) & (steps <= _SPECKLE)
-    return bool(np.count_nonzero(small[:, 1:] & small[:, :-1]) > np.count_nonzero(steps > _EDGE))
+    runs = np.count_nonzero(small[:, 2:] & small[:, 1:-1] & small[:, :-2])
+    return bool(runs > _SPECKLED * np.count_nonzero(steps > _EDGE))
 
 
 def _around(image: np.ndarray, pick: np.ufunc) -> np.ndarray:
@@ -170,10 +180,28 @@ def _renumbering(kept: Bools) -> Indices:
     return np.asarray(np.r_[0, np.cumsum(kept) * kept], dtype=np.int32)
 
 
+def _colors_and_spreads(
+    which: Indices, inside: Bytes, count: int, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
+    values = inside.astype(np.float32)
+    colors = means(which, values, count, weights)
+    variances = means(which, values**2, count, weights) - colors**2
+    return colors, np.sqrt(variances.max(axis=1).clip(0))
+
+
+def _even(pixels: Bytes, grain: Grain) -> Bools:
+    ripple = _largest_channel(_around(pixels, np.maximum) - _around(pixels, np.minimum))
+    even = ripple <= grain.ripples[0]
+    for tighter in grain.ripples[1:]:
+        labels, count = ndimage.label(even)
+        spreads = _colors_and_spreads(labels[even], pixels[even], count + 1)[1]
+        even &= (spreads <= _LEAKY * grain.spread)[labels] | (ripple <= tighter)
+    return even
+
+
 def _cores(pixels: Bytes, grain: Grain) -> Regions:
     """The regions without their rims."""
-    ripple = _largest_channel(_around(pixels, np.maximum) - _around(pixels, np.minimum))
-    even = ripple <= grain.ripple
+    even = _even(pixels, grain)
     labels, count = ndimage.label(even)
     depths = ndimage.distance_transform_cdt(np.pad(even, 1))[1:-1, 1:-1][even]
     which, deepest = labels[even] - 1, np.zeros(count, dtype=depths.dtype)
@@ -181,11 +209,10 @@ def _cores(pixels: Bytes, grain: Grain) -> Regions:
     thickness = 2 * (deepest + grain.blur) + 1
 
     # Compression tints a region's rim with its neighbor's color, so the middle counts for more.
-    weights, inside = np.minimum(depths, _THICK).astype(np.float32) ** 2, pixels[even]
-    colors = means(which, inside.astype(np.float32), count, weights)
-    spread = means(which, inside.astype(np.float32) ** 2, count, weights) - colors**2
+    weights = np.minimum(depths, _THICK).astype(np.float32) ** 2
+    colors, spreads = _colors_and_spreads(which, pixels[even], count, weights)
     long = (deepest > 1) & (np.bincount(which, minlength=count) >= _STRIPE_AREA)
-    kept = (thickness >= np.where(long, _STRIPE, _THICK)) & (spread.max(axis=1) <= grain.spread**2)
+    kept = (thickness >= np.where(long, _STRIPE, _THICK)) & (spreads <= grain.spread)
 
     # Of a region's deepest pixels, the middle one in reading order.
     deep = depths == deepest[which]
@@ -198,7 +225,7 @@ def _cores(pixels: Bytes, grain: Grain) -> Regions:
 
 def _grow(cores: Regions, pixels: Bytes) -> None:
     """Gives each core the pixels of its color at its rim."""
-    for _ in range(1 + 3 * cores.grain.blur):
+    for _ in range(cores.grain.rim):
         nearby = _around(cores.labels, np.maximum)
         rim = np.nonzero((cores.labels == 0) & (nearby > 0))
         fits = levels_apart(pixels[rim], cores.colors[nearby[rim] - 1]) <= cores.grain.fringe
@@ -226,7 +253,10 @@ def _rays(labels: Indices) -> Rays:
 
 def _has_edge(regions: Regions, pixels: Bytes) -> Bools:
     """A band of a gradient, or a calm spot in a photograph, has none."""
-    rays, reach = regions.rays, 2 + regions.grain.blur
+    rays, reach = regions.rays, regions.grain.reach
+    # A ray that comes straight back left by a speck of noise or a label, and not by the outline.
+    outward = regions.labels[rays.at(reach, pixels.shape)] != rays.region + 1
+    rays = Rays(rays.region[outward], rays.start[outward], rays.way[outward])
 
     def change(distance: int) -> Floats:
         reached = pixels[rays.at(distance, pixels.shape)]
@@ -241,11 +271,13 @@ def _has_edge(regions: Regions, pixels: Bytes) -> Bools:
         return edged
     # Noise hides a photograph's shading, so a region must lie among others, or be plain to see.
     met = np.array([regions.labels[rays.at(n * reach, pixels.shape)] for n in (1, 2, 4)])
-    solid = np.r_[False, edged][met] & (met != rays.region + 1)
-    among = rays.share(solid.any(axis=0), len(regions)) >= _AMONG
-    among &= regions.areas[edged].sum() >= _DRAWN * regions.labels.size
     plain = (rays.share(soft, len(regions)) <= 1 - _PLAIN) & (regions.thickness >= 3 * _THICK)
-    return np.asarray(edged & (among | plain))
+    # Specks that only lie among each other go one after another.
+    for _ in range(_THINNINGS):
+        solid = np.r_[False, edged][met] & (met != rays.region + 1)
+        among = rays.share(solid.mean(axis=0), len(regions)) >= _AMONG
+        edged &= plain | among & (regions.areas[edged].sum() >= _DRAWN * regions.labels.size)
+    return edged
 
 
 def _merged(colors: Bytes, areas: Indices, tolerance: int) -> Bytes:

@@ -33,6 +33,8 @@ along this share of its outline."""
 _PROBES = 12
 _ALIGNED = 2.5
 """Pixels."""
+_FILL = 25
+"""Weighs the share of its box that a region fills against its sides in pixels."""
 _STEPS = 3, 24
 """The fewest and the most in a legend."""
 
@@ -138,8 +140,10 @@ def _legend(regions: Regions, marks: Bools) -> Bools:
     if not len(members):
         return legend
     slack = _ALIGNED + regions.grain.blur
+    fill = np.rint(_FILL * regions.areas / regions.sizes.prod(axis=1))
+    forms = np.column_stack([regions.sizes, fill])
     shapes, inverse, counts = np.unique(
-        regions.sizes[members], axis=0, return_inverse=True, return_counts=True
+        forms[members], axis=0, return_inverse=True, return_counts=True
     )
     alike = [
         counts[near].sum() for near in KDTree(shapes).query_ball_point(shapes, slack, p=np.inf)
@@ -147,7 +151,7 @@ def _legend(regions: Regions, marks: Bools) -> Bools:
     members = members[np.array(alike)[inverse.ravel()] <= _STEPS[1]]
     recurs = np.bincount(regions.inks[marks], minlength=len(regions)) > 1
     for axis in range(2 if len(members) else 0):
-        places = np.column_stack([regions.corners[members, 0, axis], regions.sizes[members]])
+        places = np.column_stack([regions.corners[members, 0, axis], forms[members]])
         pairs = KDTree(places).query_pairs(slack, p=np.inf, output_type="ndarray")
         lines = _connected(len(members), *pairs.T)
         for line in np.flatnonzero(np.bincount(lines) >= _STEPS[0]):
