@@ -22,9 +22,9 @@ from illusionlab.observers.calibrated import CalibratedObserver
 
 GOAL = 0.5
 """The share of the worst drift that may be left."""
-_ENOUGH = 0.45
+_ENOUGH = 0.47
 """For an estimate, which leaves room for its error."""
-_SCREENED_AIMS, _CONFIRMED_AIMS = (0.42, 0.35, 0.28), (0.33,)
+_SCREENED_AIMS, _CONFIRMED_AIMS = (0.42, 0.39, 0.3), (0.33,)
 """Of each round. They lie past the goal, since repainting one region changes the next's ground."""
 _RESPONSE = 1.2
 """About how much more a color moves as seen than as drawn, on a ground that stays."""

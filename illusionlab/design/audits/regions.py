@@ -1,7 +1,7 @@
 """Finds a picture's regions of even color: flat inside, thicker than a line, and with an edge."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -127,6 +127,12 @@ class Regions:
     def rays(self) -> Rays:
         return _rays(self.labels)
 
+    def only(self, kept: Bools) -> "Regions":
+        labels = _renumbering(kept)[self.labels]
+        return Regions(
+            labels, self.colors[kept], self.points[kept], self.thickness[kept], self.grain
+        )
+
     def mask(self, index: int) -> Bools:
         """Within its window."""
         return np.asarray(self.labels[self.windows[index]] == index + 1)
@@ -138,10 +144,10 @@ def find_regions(pixels: Bytes, lossy: bool = False) -> Regions:
         pixels = np.asarray(Image.fromarray(pixels).filter(ImageFilter.BoxBlur(grain.blur)))
     found = _cores(pixels, grain)
     _grow(found, pixels)
-    kept = _has_edge(found, pixels)
-    colors = _merged(found.colors[kept], found.areas[kept], grain.same)
-    labels = _renumbering(kept)[found.labels]
-    return Regions(labels, colors, found.points[kept], found.thickness[kept], grain)
+    if grain.blur:
+        found = _without_slivers(found)
+    found = found.only(_has_edge(found, pixels))
+    return replace(found, colors=_merged(found.colors, found.areas, grain.same))
 
 
 def levels_apart(first: Bytes, second: Bytes) -> Bytes:
@@ -230,6 +236,17 @@ def _grow(cores: Regions, pixels: Bytes) -> None:
         rim = np.nonzero((cores.labels == 0) & (nearby > 0))
         fits = levels_apart(pixels[rim], cores.colors[nearby[rim] - 1]) <= cores.grain.fringe
         cores.labels[rim] = nearby[rim] * fits
+
+
+def _without_slivers(regions: Regions) -> Regions:
+    """Ringing cuts slivers off a region's sides. Each goes back to the region that it touches."""
+    own, owners = regions.rays.region, np.arange(len(regions))
+    met = regions.labels[regions.rays.at(1, regions.labels.shape)] - 1
+    alike = levels_apart(regions.colors[own], regions.colors[met]) <= regions.grain.same
+    sliver = (met >= 0) & alike & (2 * regions.thickness[own] <= regions.thickness[met])
+    owners[own[sliver]] = met[sliver]
+    labels = np.r_[0, owners + 1].astype(np.int32)[regions.labels]
+    return replace(regions, labels=labels).only(owners == np.arange(len(regions)))
 
 
 def _outlines(labels: Indices) -> Iterator[tuple[Indices, Indices]]:
