@@ -24,9 +24,8 @@ from illusionlab.stimuli.reduction import image_stimulus
 MOST_FINDINGS = 10
 _SCREENED = 400_000
 """The most pixels. The screen only ranks regions, which needs no fine detail."""
-_DOUBT, _SLACK = 0.7, 1.3
-"""A pair goes on to be confirmed at this share of the drift that is reported, or at this
-many times the distance that counts as alike."""
+_SLACK = 1.4
+"""The screen may be off by this factor, so pairs that fall short by less are confirmed too."""
 
 
 def reduced(pixels: Bytes, most: int) -> tuple[Bytes, int]:
@@ -94,7 +93,7 @@ class Inspector:
     ) -> Inspection:
         """Pairs that drift by `least` or more. Those given `again` are kept whatever they do."""
         screened = screening.looks
-        causes = screened.grouped(replace(screened, slack=_SLACK).pairs(_DOUBT * least), least)
+        causes = screened.grouped(replace(screened, slack=_SLACK).pairs(least / _SLACK), least)
         shortlist = _shortlist(causes)
         members = np.unique([pair.members for pair in (*shortlist, *again)]).astype(int)
         if not len(members):

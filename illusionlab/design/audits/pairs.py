@@ -56,7 +56,7 @@ class Looks:
     known: Bools
     """Which of them take part."""
     slack: float = 1.0
-    """Widens what counts as alike, for looks that are still to be confirmed."""
+    """Loosens each test by this factor, for looks that are still to be confirmed."""
 
     @cached_property
     def by_color(self) -> list[Indices]:
@@ -105,7 +105,8 @@ class Looks:
         """(2, pairs), of one color."""
         pairs = np.hstack([ends[np.array(np.triu_indices(len(ends), 1))] for ends in extremes])
         thinner, thicker = np.sort(self.regions.thickness[pairs], axis=0)
-        matters = self.drift(*pairs) >= np.minimum(_CONFUSING * self._room(pairs[0]), _GLARING)
+        enough = np.minimum(_CONFUSING * self._room(pairs[0]), _GLARING)
+        matters = self.slack * self.drift(*pairs) >= enough
         return np.asarray(pairs[:, matters | (thicker < _OTHER_SIZE * thinner)])
 
     def _room(self, members: Indices) -> Floats:
