@@ -7,13 +7,13 @@ Cheap observers stand in for the model, so that what is timed is illusionlab its
 
 import os
 import shutil
-import subprocess
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from timing import run
 
 import illusionlab as lab
 
@@ -129,35 +129,12 @@ def timed(work):
     return time.perf_counter() - began, outcome
 
 
-# A child's peak memory counts its parent's at the fork, so a small process starts each command.
-LAUNCHER = (
-    "import resource, subprocess as s, sys, time; began = time.perf_counter();"
-    "s.run(sys.argv[1:], stdout=s.DEVNULL, stderr=s.DEVNULL, check=True);"
-    "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
-
-
-def command(words):
-    arguments = [
-        sys.executable,
-        "-c",
-        LAUNCHER,
-        sys.executable,
-        "-m",
-        "illusionlab",
-        *words.split(),
-    ]
-    return tuple(map(float, subprocess.check_output(arguments).split()))
-
-
 if __name__ == "__main__":
     print("| | Command, s | Its memory, MB | Python, s |\n| --- | --- | --- | --- |")
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         for label, words, twin in cases():
             if not sys.argv[1:] or any(word in label for word in sys.argv[1:]):
-                _, (seconds, kilobytes) = timed(lambda w=words: command(w))
+                _, (seconds, megabytes) = timed(lambda w=words: run(*w.split()))
                 python = f"{timed(twin)[0]:.2f}" if twin else ""
-                print(
-                    f"| {label} | {seconds:.2f} | {kilobytes / 1024:.0f} | {python} |", flush=True
-                )
+                print(f"| {label} | {seconds:.2f} | {megabytes:.0f} | {python} |", flush=True)
