@@ -7,7 +7,7 @@ size: [96, 96]
 scoring_size: 96
 reveal: fade
 colors:
-  brick: free
+  brick: {lightness: [45, 75]}
   left: free
   right: free
 panels:

@@ -7,7 +7,7 @@ size: [48, 32]
 scoring_size: 48
 reveal: fade
 colors:
-  disc: free
+  disc: {lightness: [60, 90]}
   first: free
   second: free
   third: free

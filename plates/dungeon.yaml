@@ -7,9 +7,9 @@ size: [64, 64]
 scoring_size: 64
 reveal: fade
 colors:
-  square: free
-  first: free
-  second: free
+  square: {lightness: [70, 90]}  # At the bars' own lightness, the squares melt into them.
+  first: {lightness: [20, 60]}
+  second: {lightness: [20, 60]}
 panels:
   - shapes:
       - {rect: [0, 0, 64, 64], color: first}

@@ -7,7 +7,7 @@ size: [32, 32]
 scoring_size: 48
 reveal: fade
 colors:
-  ring: free
+  ring: {lightness: [50, 80]}  # A dark ring is lost between dark neighbors.
   first: free
   second: free
 panels:
