@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from illusionlab.api.correcting import correct
     from illusionlab.api.distilling import distill
     from illusionlab.api.explaining import explain
+    from illusionlab.api.mapping import atlas
     from illusionlab.api.people import calibrate, study, validate
     from illusionlab.api.perceiving import perceive
     from illusionlab.api.plates import list_all as list
@@ -42,6 +43,7 @@ __all__ = [
     "Interrupted",
     "Result",
     "Score",
+    "atlas",
     "audit",
     "calibrate",
     "compare",
@@ -66,6 +68,7 @@ _HOMES = {
     "api.comparing": ["compare"],
     "api.correcting": ["correct"],
     "api.distilling": ["distill"],
+    "api.mapping": ["atlas"],
     "api.people": ["calibrate", "study", "validate"],
     "api.perceiving": ["perceive"],
     "api.plates": ["list", "load_plate", "new", "schema"],

@@ -49,7 +49,7 @@ class ScoringKeywords(ViewingKeywords, total=False):
     recipe: str | None
 
 
-class RunKeywords(ScoringKeywords, total=False):
+class SpaceKeywords(ScoringKeywords, total=False):
     plate_options: Options | None
     fix: Palette | None
     choose: Choices | None
@@ -58,6 +58,14 @@ class RunKeywords(ScoringKeywords, total=False):
     min_lightness: float | None
     max_chroma: float | None
     gap: float | None
+
+
+class AtlasKeywords(SpaceKeywords, total=False):
+    seed: int | None
+    start: PathLike | None
+
+
+class RunKeywords(SpaceKeywords, total=False):
     budget: int | None
     batch: int | None
 

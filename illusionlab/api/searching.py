@@ -91,9 +91,15 @@ def _begin(
             request.around([loaded]).plan(loaded), until_converged="budget" not in request.given
         )
     )
+    return opened, record_of(plate, changes, request, opened)
+
+
+def record_of(
+    plate: PlateLike, changes: PlateChanges, request: Request, opened: Search
+) -> SearchRecord:
     objects = [*request.objects, *([] if isinstance(plate, str | OsPathLike) else ["plate"])]
-    return opened, SearchRecord(
-        plate=name_of(plate, loaded),
+    return SearchRecord(
+        plate=name_of(plate, opened.space.plate),
         changes=PlateChanges(**as_json(changes.keywords())),
         setup=opened.setup,
         opening=opened.opening,
@@ -105,6 +111,8 @@ def _resume(
     folder: RunFolder, given: PlateLike | None, changes: PlateChanges, request: Request
 ) -> tuple[Search, SearchRecord]:
     plate, saved = folder.read_search()
+    if saved.origin.made_by:
+        raise IllusionError(f"{folder.path} was made by {saved.origin.made_by}, not by search")
     refuse_changes(saved.changes.keywords(), changes.keywords())
     # Once a budget has been given, the run no longer stops by itself.
     automatic = tuple(

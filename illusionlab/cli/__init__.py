@@ -73,6 +73,7 @@ def main() -> None:
 
 for _command in (
     searching.search,
+    searching.atlas,
     measuring.score,
     perceiving.perceive,
     auditing.audit,

@@ -146,17 +146,12 @@ scoring = group(
     metric,
     viewing,
 )
-searching = group(
-    click.option("--out", metavar="DIR", help="A new folder for the run.  [under runs/]"),
-    click.option("--resume", metavar="DIR", help="Continue this run; --budget may be raised."),
-    click.option(
-        "--budget",
-        type=int,
-        help=stating(
-            f"until it converges, or {BUDGET}; on a GPU {GENERATIONS * WIDE_BATCH}",
-            "How many palettes to try.",
-        ),
-    ),
+start = click.option(
+    "--start",
+    metavar="FILE",
+    help=stating(Strategy.start, "A distilled observer to start from, or none."),
+)
+space = group(
     assignments("--fix", "fix", "Hold a slot at one color.", "SLOT=COLOR"),
     assignments("--from", "choose", "Choose a slot from a swatch file.", "SLOT=FILE"),
     assignments("--bound", "bound", "A slot's hue, chroma or lightness.", "SLOT.hue=FROM:TO"),
@@ -175,6 +170,19 @@ searching = group(
         type=float,
         help=stating(Bounds.gap, "The least CIEDE2000 from a target to its ground."),
     ),
+)
+searching = group(
+    click.option("--out", metavar="DIR", help="A new folder for the run.  [under runs/]"),
+    click.option("--resume", metavar="DIR", help="Continue this run; --budget may be raised."),
+    click.option(
+        "--budget",
+        type=int,
+        help=stating(
+            f"until it converges, or {BUDGET}; on a GPU {GENERATIONS * WIDE_BATCH}",
+            "How many palettes to try.",
+        ),
+    ),
+    space,
     click.option(
         "--batch", type=int, help="Palettes to ask for at once.  [the optimizer's choice]"
     ),

@@ -1,4 +1,4 @@
-"""The commands that run for a while: search, compare and distill."""
+"""The commands that run for a while: search, atlas, compare and distill."""
 
 import re
 import shlex
@@ -43,11 +43,7 @@ def _folder(out: str | None, resume: str | None, name: str) -> str | None:
     type=int,
     help=stating(Strategy.finalists, "How many different palettes to end with."),
 )
-@click.option(
-    "--start",
-    metavar="FILE",
-    help=stating(Strategy.start, "A distilled observer to start from, or none."),
-)
+@options.start
 @click.option(
     "--rough", type=int, help="How many first palettes get few steps.  [the optimizer's choice]"
 )
@@ -95,6 +91,29 @@ def _print_result(result: "Result", folder: str, as_json: bool) -> None:
             for name, sentence in explain(score).items() if result.found else ():
                 click.echo(f"     {name}: {sentence}")
     say(f"Open {Path(folder) / 'index.html'}")
+
+
+@click.command()
+@click.argument("plate")
+@click.option("--out", metavar="DIR", help="A new folder for it.  [under runs/]")
+@options.space
+@options.seed
+@options.start
+@options.scoring
+@options.as_json
+def atlas(plate: str, out: str | None, as_json: bool, **settings: Any) -> None:
+    """Find the best palette for each hue and lightness of the target."""
+    out = _folder(out, None, f"{Path(plate).stem}-atlas")
+    with progress_bar("Mapping") as update:
+        found = illusionlab.atlas(plate, out=out, progress=update, **settings)
+    for note in found.notes:
+        say(note)
+    if as_json:
+        print_json(found.to_json())
+    for (row, hue), rank in {} if as_json else found.ranks.items():
+        score = found.palettes[rank - 1]
+        click.echo(f"{row} {hue}, rank {rank}: {headline(score)} {swatches(score.colors)}")
+    say(f"Open {Path(str(out)) / 'index.html'}")
 
 
 @click.command()

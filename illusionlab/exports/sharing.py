@@ -68,7 +68,8 @@ def command(record: SearchRecord) -> str:
         for name, default in options.items()
         if name not in automatic and shared.get(name) not in (None, default, {})
     }
-    return shlex.join(["illusionlab", "search", shared["plate"], *_words(chosen)])
+    made_by = record.origin.made_by or "search"
+    return shlex.join(["illusionlab", made_by, shared["plate"], *_words(chosen)])
 
 
 def _words(chosen: Mapping[str, Any]) -> Iterator[str]:

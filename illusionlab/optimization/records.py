@@ -122,6 +122,8 @@ class Origin:
     """The settings that the user left to their defaults."""
     objects: tuple[str, ...] = ()
     """The settings that were given as Python objects, which no command can name."""
+    made_by: str = ""
+    """The command, if it was not `search`."""
     versions: Mapping[str, str] = field(default_factory=versions)
     resumed_with: Mapping[str, str] | None = None
 
