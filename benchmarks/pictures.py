@@ -36,5 +36,5 @@ names = [
     entry["name"] for entry in illusionlab.list()["plates"] if entry["package"] == "illusionlab"
 ]
 sheet(
-    "gallery.png", [(illusionlab.render(name).showpiece()[0], name) for name in names], 4, 288, 144
+    "gallery.png", [(illusionlab.render(name).showpiece()[0], name) for name in names], 5, 288, 144
 )
