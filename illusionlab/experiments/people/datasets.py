@@ -83,8 +83,12 @@ class Ratings(Pairs):
     """The size of the effect in the rating's direction, or NaN."""
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Bars(Pairs):
     """`measured` is the L* by which bars between white lines look lighter than between black."""
+
+    errors: Floats
+    """Standard errors, or 0 where the file gives none."""
 
     def answers(self, seen: Floats) -> Floats:
         return -super().answers(seen)

@@ -55,14 +55,15 @@ def read_bars(rows: Sequence[Row], display: Display) -> Bars:
     errors = np.nan_to_num(_column(rows, "black_minus_white_sem", optional=True))
     return Bars(
         name=rows[0].path.name,
-        measured=lightness_of_setting(means),
+        measured=_in_lightness(means),
+        errors=_in_lightness(errors),
         clear=np.abs(means) > 2 * errors,
         figures=[f"{width:g}" for width in _column(rows, "bar_width_deg")],
         stimuli=[_beside(row, "width", "bar_width_deg", display) for row in rows],
     )
 
 
-def lightness_of_setting(differences: Floats) -> Floats:
+def _in_lightness(differences: Floats) -> Floats:
     """In L*, from differences in sRGB between two settings of the bars."""
     above, below = (np.outer(_NULLED + half * differences, [1, 1, 1]) for half in (0.5, -0.5))
     return np.asarray(to_lab(above) - to_lab(below))[:, 0]

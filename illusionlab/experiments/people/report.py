@@ -81,18 +81,19 @@ def of_shifts(data: str, observer: str, predicted: Floats, measured: Floats) -> 
 
 def of_pairs(data: Pairs, observer: str, seen: Floats) -> list[Agreement]:
     """From the targets as seen, in Lab. Ratings that come with strengths give two rows."""
-    return _of_answers(data, observer, _without_rounding(data.answers(seen)))
+    return of_answers(data, observer, _without_rounding(data.answers(seen)))
 
 
 def of_peers(data: Pairs) -> list[Agreement]:
-    return [row for peer, said in data.peers.items() for row in _of_answers(data, peer, said)]
+    return [row for peer, said in data.peers.items() for row in of_answers(data, peer, said)]
 
 
 def _without_rounding(shifts: Floats) -> Floats:
     return np.where(np.abs(shifts) > _NO_SHIFT, shifts, 0)
 
 
-def _of_answers(data: Pairs, observer: str, answers: Floats) -> list[Agreement]:
+def of_answers(data: Pairs, observer: str, answers: Floats) -> list[Agreement]:
+    """Rows without an answer, which is then NaN, are left out."""
     known = np.isfinite(answers)
     guess, truth, clear = answers[known], data.measured[known], data.clear[known]
     if isinstance(data, Choices):
