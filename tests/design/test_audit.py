@@ -157,6 +157,12 @@ def test_the_mended_picture_halves_the_drift_by_another_measure():
     assert (found.mended.pixels != pixels).any(axis=-1).tolist() == mask.tolist()
 
 
+def test_a_map_is_mended_around_its_legend():
+    mended = audit(picture := heat_map(), mend=True, degrees=24).mended
+    changed = (mended.pixels != np.asarray(picture)).any(axis=-1)
+    assert mended.halved and changed[200, 440] and not changed[:, 600:].any()
+
+
 def test_a_drift_that_cannot_be_halved_is_said_to_be_so():
     class Stubborn(kit.Observer):
         def observe(self, stimuli, steps):

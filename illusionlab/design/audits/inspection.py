@@ -93,7 +93,7 @@ class Inspector:
     ) -> Inspection:
         """Pairs that drift by `least` or more. Those given `again` are kept whatever they do."""
         screened = screening.looks
-        causes = screened.grouped(replace(screened, slack=_SLACK).pairs(least / _SLACK), least)
+        causes = screened.grouped(replace(screened, slack=_SLACK).pairs(least), least)
         shortlist = _shortlist(causes)
         members = np.unique([pair.members for pair in (*shortlist, *again)]).astype(int)
         if not len(members):

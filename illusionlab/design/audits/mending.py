@@ -90,6 +90,7 @@ def _nudged(attempt: Attempt, aim: float) -> Bytes:
         if pair.kind == MERGE:
             _part(looks, seen, np.array(pair.members), aim)
     moves = (seen - looks.seen) / _RESPONSE
+    moves[looks.roles.legend] = 0
     moved, colors = np.linalg.norm(moves, axis=1) >= _SLIGHT, attempt.colors.copy()
     wanted = to_lab(colors[moved] / 255) + moves[moved]
     wanted[:, 0] = wanted[:, 0].clip(0, 100)

@@ -56,7 +56,7 @@ class Looks:
     known: Bools
     """Which of them take part."""
     slack: float = 1.0
-    """Loosens each test by this factor, for looks that are still to be confirmed."""
+    """Loosens each test of them by this factor, for looks that are still to be confirmed."""
 
     @cached_property
     def by_color(self) -> list[Indices]:
@@ -140,7 +140,7 @@ class Looks:
         """The drifts of `least` or more between regions on different grounds, and else 0."""
         drifts, grounds = self.drift(first, second), self.roles.grounds
         differ = apart(grounds[first], grounds[second]) >= min(_OTHER_GROUND, _CAUSE * least)
-        return np.where(differ & (drifts >= least), drifts, 0)
+        return np.where(differ & (self.slack * drifts >= least), drifts, 0)
 
     def _worst(self, kind: Kind, pairs: Indices, least: float) -> Iterator[Pair]:
         first, second = pairs
