@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from illusionlab.api.defaults import CHROMA
-from illusionlab.api.keywords import Options, ScoringKeywords, command
+from illusionlab.api.keywords import Options, Papers, ScoringKeywords, command
 from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.api.request import Request
 from illusionlab.api.scoring import evaluator_of, succeeded
@@ -18,14 +18,17 @@ from illusionlab.files import PathLike
 from illusionlab.observers.calibrated import Progress
 from illusionlab.scoring.scores import Score
 from illusionlab.stimuli.palettes import Palette
-from illusionlab.stimuli.slots import Fixed
+from illusionlab.stimuli.slots import Choice, Fixed
 
 _LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
 
 
 @dataclass(frozen=True)
 class DriftMap:
-    """How drift depends on one ground. Rows are lightnesses, and columns hues."""
+    """How drift depends on one ground. Rows are lightnesses, and columns hues.
+
+    A ground from a list has neither, and one row with the most drift first.
+    """
 
     slot: str
     lightnesses: tuple[int, ...]
@@ -46,6 +49,7 @@ def explain(
     *,
     slot: str | None = None,
     chroma: float = CHROMA,
+    papers: Papers | None = None,
     plate_options: Options | None = None,
     force: bool = False,
     progress: Progress | None = None,
@@ -59,6 +63,7 @@ def explain(
         out: A .png, .svg or .pdf to draw the map in.
         slot: The ground to vary. By default the first that is left open.
         chroma: Of that ground, in CIELAB, as far as sRGB allows.
+        papers: A swatch file or a list to keep to, as a slot with a list of its own does.
         plate_options, force, progress, settings: As for `score`.
 
     >>> found = explain("simultaneous-contrast", {"patch": "tan"}, observer="surround")
@@ -69,7 +74,7 @@ def explain(
         plots.check_name(Path(out), force)
     if not 0 < chroma < 200:
         raise IllusionError(f"chroma must be between 0 and 200, not {chroma:g}")
-    loaded = load_plate(plate, plate_options=plate_options, fix=colors)
+    loaded = load_plate(plate, plate_options=plate_options, papers=papers, fix=colors)
     request = Request.of(settings, ScoringKeywords.__annotations__)
     request.objective(loaded)  # Refuses a plate with no goal, before its slots are looked at.
     given = {name for name, kind in loaded.slots.items() if isinstance(kind, Fixed)}
@@ -84,10 +89,15 @@ def explain(
     ]
     gray = to_hex(to_bytes(from_lab(np.array([lightness, 0, 0]))))
     grid = np.array([(level, chroma, hue) for level in _LIGHTNESSES for hue in _HUES], dtype=float)
-    swept = map(to_hex, to_bytes(from_lab(from_lch(fit_chroma(grid)))))
-    palettes = loaded.palettes(
-        [{**dict.fromkeys(open_slots, gray), slot: color} for color in swept]
-    )
+    lists = {name: each for name, each in loaded.slots.items() if isinstance(each, Choice)}
+    grays = {name: lists[name].nearest(gray) if name in lists else gray for name in open_slots}
+    swept = [*map(to_hex, to_bytes(from_lab(from_lch(fit_chroma(grid)))))]
+    if slot in lists:
+        # On a ground of its own paper, the patch would not be there.
+        patch = loaded.palette(grays | {slot: gray})
+        own = to_hex(loaded.shown(patch)[0, loaded.targets.index(loaded.judged[0])])
+        swept = [color for color in lists[slot].colors if color != own] or [own]
+    palettes = loaded.palettes([{**grays, slot: color} for color in swept])
     evaluator = evaluator_of(loaded, request)
     # Of several goals, the one whose targets this slot colors or surrounds.
     paints = {shape.target: shape.color for panel in loaded.panels for shape in panel.shapes}
@@ -104,8 +114,14 @@ def explain(
         for label, pick in (("Most", max), ("Least", min))
         for found in [pick(scores, key=lambda score: score.drift)]
     )
-    rows = tuple(tuple(scores[i : i + len(_HUES)]) for i in range(0, len(scores), len(_HUES)))
-    figure = plots.drift_map(rows, _LIGHTNESSES, _HUES, slot, target)
+    if slot in lists:
+        axes: tuple[tuple[int, ...], tuple[int, ...]] = (), ()
+        rows: tuple[tuple[Score, ...], ...] = (tuple(sorted(scores, key=lambda s: -s.drift)),)
+        figure = plots.drift_bars(rows[0], slot, target)
+    else:
+        axes = _LIGHTNESSES, _HUES
+        rows = tuple(tuple(scores[i : i + len(_HUES)]) for i in range(0, len(scores), len(_HUES)))
+        figure = plots.drift_map(rows, *axes, slot, target)
     if out:
         plots.save(figure, Path(out), force)
-    return DriftMap(slot, _LIGHTNESSES, _HUES, rows, sentences, plots.encode(figure))
+    return DriftMap(slot, *axes, rows, sentences, plots.encode(figure))

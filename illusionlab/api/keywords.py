@@ -16,7 +16,8 @@ from illusionlab.scoring.settings import Metric
 from illusionlab.stimuli.palettes import Palette
 
 Options: TypeAlias = Mapping[str, Any]
-Choices: TypeAlias = Mapping[str, PathLike | Sequence[str]]
+Papers: TypeAlias = PathLike | Sequence[str]
+Choices: TypeAlias = Mapping[str, Papers]
 Ranges: TypeAlias = Mapping[str, str | Sequence[float]]
 OptimizerLike: TypeAlias = str | Optimizer | Callable[..., Optimizer]
 _Arguments = ParamSpec("_Arguments")
@@ -53,6 +54,7 @@ class SpaceKeywords(ScoringKeywords, total=False):
     plate_options: Options | None
     fix: Palette | None
     choose: Choices | None
+    papers: Papers | None
     bound: Ranges | None
     tolerance: float | None
     min_lightness: float | None

@@ -10,7 +10,7 @@ from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from illusionlab.api.keywords import Choices, Ranges, command
+from illusionlab.api.keywords import Choices, Papers, Ranges, command
 from illusionlab.color import parse_color
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.extensions.entry import KINDS, Entry
@@ -21,7 +21,7 @@ from illusionlab.optimization.records import PlateChanges
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.slots import Choice, Fixed, Free, Slot
+from illusionlab.stimuli.slots import Choice, Derived, Fixed, Free, Slot
 
 PlateLike: TypeAlias = Plate | PathLike | Callable[..., Plate]
 """A plate, a function that makes one, a registered name, or the path of a plate file."""
@@ -39,6 +39,7 @@ def load_plate(
     plate_options: Mapping[str, Any] | None = None,
     fix: Palette | None = None,
     choose: Choices | None = None,
+    papers: Papers | None = None,
     bound: Ranges | None = None,
     tolerance: float | None = None,
 ) -> Plate:
@@ -49,6 +50,8 @@ def load_plate(
         plate_options: The options of its generator.
         fix: A CSS color for each slot that is not to be searched.
         choose: For each slot to be chosen from a list, the colors or a swatch file.
+        papers: The same for every slot that is left open, and for a derived color that all of
+            the goal's targets have.
         bound: CIELCh ranges of searched slots, such as {"patch.hue": (20, 80)}.
         tolerance: The largest drift that is a match, or steady, in the search's metric.
 
@@ -63,24 +66,20 @@ def load_plate(
         plate = entry_for("plate", plate, Registry()).with_options(plate_options or {}).plate()
     else:
         plate = _make(str(plate), plate_options or {}, Registry(), (), None)
+    if papers is not None:
+        plate = replace(
+            plate, slots={**plate.slots, **dict.fromkeys(_to_cut(plate), _choice(papers))}
+        )
     slots = dict(plate.slots)
     for name, color in (fix or {}).items():
         plate.check_settable(name)
         slots[name] = Fixed(parse_color(color))
     for name, colors in (choose or {}).items():
-        plate.check_settable(name)
+        if name not in slots:
+            raise unknown("slot", name, slots)
         if name in (fix or {}):
             raise IllusionError(f"{name!r} is both fixed and chosen from a list")
-        if isinstance(colors, str) and re.fullmatch(
-            r"(#[0-9a-fA-F]{6},)+(#[0-9a-fA-F]{6})?", colors
-        ):
-            colors = colors.strip(",").split(",")
-        if isinstance(colors, str | OsPathLike):
-            from illusionlab.inputs.swatches import read_choice
-
-            slots[name] = read_choice(Path(colors))
-        else:
-            slots[name] = Choice(tuple(colors))
+        slots[name] = _choice(colors)
     for key, ends in (bound or {}).items():
         name, _, measure = key.rpartition(".")
         slots[name] = _bounded(slots, name, measure.lower(), ends)
@@ -93,6 +92,30 @@ def load_plate(
         if (slots, goal, *more) == (plate.slots, plate.goal, *plate.more_goals)
         else replace(plate, slots=slots, goal=goal, more_goals=tuple(more))
     )
+
+
+def _choice(colors: Papers) -> Choice:
+    if isinstance(colors, str) and re.fullmatch(r"(#[0-9a-fA-F]{6},)+(#[0-9a-fA-F]{6})?", colors):
+        colors = colors.strip(",").split(",")
+    if isinstance(colors, str | OsPathLike):
+        from illusionlab.inputs.swatches import read_choice
+
+        return read_choice(Path(colors))
+    return Choice(tuple(colors))
+
+
+def _to_cut(plate: Plate) -> list[str]:
+    """Other derived slots stay so, since a shadow's or a veil's colors must agree."""
+    shapes = [shape for panel in plate.panels for shape in panel.shapes]
+    paints = {shape.color for shape in shapes if shape.target in plate.judged}
+    names = [
+        name
+        for name, slot in plate.slots.items()
+        if isinstance(slot, Free) or (isinstance(slot, Derived) and paints == {name})
+    ]
+    if not names:
+        raise IllusionError(f"{plate.name} has no open slot to cut from the papers")
+    return names
 
 
 def _bounded(
@@ -143,7 +166,9 @@ def check_unedited(
 
     if plate := given or (found(name) if Path(found(name)).is_file() else None):
         choose = {slot: found(file) for slot, file in (changes.choose or {}).items()}
-        loaded = load_plate(plate, **replace(changes, choose=choose).keywords())
+        loaded = load_plate(
+            plate, **replace(changes, choose=choose, papers=found(changes.papers)).keywords()
+        )
         resized = own_size and saved.degrees and loaded.width_in_degrees != saved.degrees
         if resized or not snapshot.alike(loaded, saved):
             name = name_of(given, loaded) if given else name

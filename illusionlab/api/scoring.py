@@ -1,12 +1,12 @@
 """`score`: what an observer makes of given palettes, or of a picture."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Unpack, overload
 
-from illusionlab.api.keywords import Options, ScoringKeywords, command
+from illusionlab.api.keywords import Options, Papers, ScoringKeywords, command
 from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
@@ -15,6 +15,8 @@ from illusionlab.inputs.images import PICTURE_SUFFIXES, declared_degrees
 from illusionlab.inputs.masks import read_marked
 from illusionlab.inputs.tables import read_palettes
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
+from illusionlab.optimization.space import Space
+from illusionlab.optimization.standing import Ranked, standing
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.scores import Failure, Score
 from illusionlab.stimuli.angles import DEGREES
@@ -22,9 +24,10 @@ from illusionlab.stimuli.palettes import Palette, Palettes
 from illusionlab.stimuli.picture import Picture
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.reduction import image_stimulus
+from illusionlab.stimuli.slots import Choice
 
 _log = logging.getLogger(__name__)
-_FOR_PLATES = "objective", "objective_options", "either_way", "plate_options"
+_FOR_PLATES = "objective", "objective_options", "either_way", "plate_options", "papers"
 
 
 @overload
@@ -33,6 +36,7 @@ def score(
     colors: Palette | None = None,
     *,
     palettes: None = None,
+    papers: Papers | None = None,
     plate_options: Options | None = None,
     mask: PathLike | None = None,
     size: int | None = None,
@@ -56,6 +60,7 @@ def score(
     colors: Palette | None = None,
     *,
     palettes: PathLike | Sequence[Palette] | None = None,
+    papers: Papers | None = None,
     plate_options: Options | None = None,
     mask: PathLike | None = None,
     size: int | None = None,
@@ -70,6 +75,8 @@ def score(
         plate: As `search` takes it, or the path of a picture.
         colors: A CSS color for each slot.
         palettes: In place of `colors`: many palettes, as a list or a CSV file.
+        papers: A swatch file or a list that `colors` were cut from. The score then has a
+            `standing` among all that they allow.
         plate_options: The options of the plate's generator.
         mask: For a picture, a second one that marks its targets.
         size: For a picture, the pixels on its shorter side to reduce it to first.
@@ -86,8 +93,8 @@ def score(
     22
     """
     request = Request.of(settings, ScoringKeywords.__annotations__)
-    if palettes is not None and (colors or plot):
-        raise IllusionError("a table of palettes goes with neither single colors nor a plot")
+    if palettes is not None and (colors or plot or papers):
+        raise IllusionError("a table of palettes goes with no single colors, papers or plot")
     if plot:
         from illusionlab.exports import plots
 
@@ -97,14 +104,16 @@ def score(
         if not (is_path and mask) or colors or palettes is not None:
             raise IllusionError("an image is scored with a --mask of its targets, and no colors")
         for name in _FOR_PLATES:
-            if {**request.given, "plate_options": plate_options}.get(name):
+            if {**request.given, "plate_options": plate_options, "papers": papers}.get(name):
                 raise IllusionError(f"{name} is for plates, and does nothing to a picture")
         batch, evaluator = Palettes({}), _of_picture(Path(str(plate)), Path(mask), size, request)
     else:
         if size:
             raise IllusionError("size is for images; a generator takes it as an option")
-        loaded = load_plate(plate, plate_options=plate_options)
+        loaded = load_plate(plate, plate_options=plate_options, papers=papers)
         batch = _read(loaded, [colors or {}] if palettes is None else palettes)
+        if papers is not None:
+            _check_cut(loaded, batch.hexes())
         evaluator = evaluator_of(loaded, request)
     outcomes = evaluator.score_all(batch, progress)
     if palettes is not None:
@@ -113,7 +122,19 @@ def score(
     if plot:
         traces = evaluator.observer.trace(evaluator.subject.stimuli(batch))
         plots.save(plots.trace(list(scored.targets), traces), Path(plot), force)
-    return scored
+    if papers is None:
+        return scored
+    space = Space(loaded, request.settings.bounds)
+    return Ranked(**vars(scored), standing=standing(scored, space, evaluator, progress))
+
+
+def _check_cut(plate: Plate, colors: Mapping[str, str]) -> None:
+    for name, slot in plate.searched.items():
+        if isinstance(slot, Choice) and colors[name] not in slot.colors:
+            raise IllusionError(
+                f"{name}={colors[name]} is not one of the papers; "
+                f"the nearest is {slot.nearest(colors[name])}"
+            )
 
 
 def evaluator_of(plate: Plate, request: Request) -> Evaluator:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @click.argument("plate", metavar="PLATE_OR_IMAGE")
 @options.colors
 @click.option("--palettes", metavar="FILE.csv", help="Many palettes, with a column per slot.")
+@options.papers
 @options.plate_options
 @click.option("--mask", metavar="FILE", help="An image's targets, one flat color each.")
 @click.option("--size", type=int, help="Reduce an image's shorter side to this many pixels.")
@@ -49,6 +50,15 @@ def score(as_json: bool, **arguments: Any) -> None:
     if not many:
         for name, sentence in explain(scored).items():
             click.echo(f"  {name}: {sentence}")
+    if arguments["papers"]:
+        place = scored.standing
+        about = "" if place.exact else "about "
+        click.echo(f"It ranks {about}{place.rank:,} of the {place.of:,} that the papers allow.")
+        if better := place.swapped:
+            swap = swatches({place.swap: better.colors[place.swap]}).strip()
+            click.echo(f"The swap that helps most is {swap}: {headline(better)}.")
+        else:
+            click.echo("No one swap helps.")
 
 
 @click.command()
@@ -59,6 +69,7 @@ def score(as_json: bool, **arguments: Any) -> None:
 @click.option(
     "--chroma", type=float, help=stating(defaults.CHROMA, "Of that ground, as far as sRGB allows.")
 )
+@options.papers
 @options.plate_options
 @options.metric
 @options.viewing

@@ -151,9 +151,11 @@ start = click.option(
     metavar="FILE",
     help=stating(Strategy.start, "A distilled observer to start from, or none."),
 )
+papers = click.option("--papers", metavar="FILE", help="Swatches that every open slot is cut from.")
 space = group(
     assignments("--fix", "fix", "Hold a slot at one color.", "SLOT=COLOR"),
     assignments("--from", "choose", "Choose a slot from a swatch file.", "SLOT=FILE"),
+    papers,
     assignments("--bound", "bound", "A slot's hue, chroma or lightness.", "SLOT.hue=FROM:TO"),
     plate_options,
     click.option(

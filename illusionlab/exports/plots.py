@@ -16,6 +16,7 @@ from illusionlab.observers.protocol import Readings
 from illusionlab.scoring.scores import Score
 
 _FORMATS = "png", "svg", "pdf"
+_MOST_BARS = 48
 
 
 def plain(text: str) -> str:
@@ -62,6 +63,28 @@ def trace(targets: Sequence[str], panels: Sequence[Readings]) -> Figure:
     return figure
 
 
+def _varied(score: Score, slot: str) -> str:
+    others = ", ".join(f"{name}={color}" for name, color in score.colors.items() if name != slot)
+    return plain(f"Each color of {slot}, with {others}")
+
+
+def drift_bars(scores: Sequence[Score], slot: str, target: str) -> Figure:
+    """A bar in each ground's color, after the patch on that ground. Of many, only the first."""
+    scores = scores[:_MOST_BARS]
+    figure = Figure((8, 1.2 + 0.4 * len(scores)), layout="constrained")
+    samples, bars = figure.subplots(1, 2, sharey=True, width_ratios=[1, 8])
+    places, grounds = range(len(scores)), [score.colors[slot] for score in scores]
+    samples.barh(places, 1, 0.9, color=grounds)
+    samples.barh(places, 0.22, 0.36, 0.39, color=[score.targets[target].shown for score in scores])
+    samples.set(xlim=(0, 1), xticks=[], ylim=(len(scores) - 0.5, -0.5))
+    samples.set_yticks(places, grounds, family="monospace")
+    drawn = bars.barh(places, [score.drift for score in scores], 0.5, color=grounds, ec="#888888")
+    bars.bar_label(drawn, fmt="%.1f", padding=3)
+    bars.set_xlabel("Drift" + " (estimate)" * scores[0].estimate)
+    figure.suptitle(_varied(scores[0], slot), fontsize=10, wrap=True)
+    return figure
+
+
 def drift_map(
     rows: Sequence[Sequence[Score]],
     lightnesses: Sequence[int],
@@ -81,10 +104,7 @@ def drift_map(
         samples.add_patch(Rectangle((x - 0.15, y - 0.15), 0.3, 0.3, facecolor=patch))
         ink = "black" if drift > drifts.min() + np.ptp(drifts) / 2 else "white"
         heat.text(x, y, f"{drift:.1f}", ha="center", va="center", color=ink, fontsize=9)
-    others = ", ".join(
-        f"{name}={color}" for name, color in rows[0][0].colors.items() if name != slot
-    )
-    samples.set_title(plain(f"Each color of {slot}, with {others}"), fontsize=10, wrap=True)
+    samples.set_title(_varied(rows[0][0], slot), fontsize=10, wrap=True)
     heat.set_title("Drift" + " (estimate)" * rows[0][0].estimate, fontsize=10)
     heat.set_xticks(range(len(hues)), map(str, hues))
     heat.set_yticks(range(len(lightnesses)), map(str, lightnesses))

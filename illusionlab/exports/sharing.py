@@ -76,16 +76,16 @@ def _words(chosen: Mapping[str, Any]) -> Iterator[str]:
     for name, value in chosen.items():
         if name in _ASSIGNED:
             for key, item in value.items():
-                if name == "choose" and isinstance(item, list):
-                    item = "".join(f"{parse_color(color)}," for color in item)
-                yield from (_ASSIGNED[name], f"{key}={_typed(item)}")
+                yield from (_ASSIGNED[name], f"{key}={_typed(item, name == 'choose')}")
         else:
             yield f"--{name.replace('_', '-')}"
             if value is not True:
-                yield _typed(value)
+                yield _typed(value, name == "papers")
 
 
-def _typed(value: Any) -> str:
+def _typed(value: Any, colors: bool = False) -> str:
+    if colors and isinstance(value, list):
+        return "".join(f"{parse_color(color)}," for color in value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | tuple) and len(value) == 2:

@@ -46,6 +46,7 @@ class PlateChanges:
     plate_options: Mapping[str, Any] | None = None
     fix: Mapping[str, Any] | None = None
     choose: Mapping[str, Any] | None = None
+    papers: Any = None
     bound: Mapping[str, Any] | None = None
     tolerance: float | None = None
 

@@ -9,7 +9,9 @@ import numpy as np
 from illusionlab.color import (
     Bytes,
     blend,
+    delta_e,
     fit_chroma,
+    from_hex,
     from_lab,
     from_lch,
     parse_color,
@@ -61,6 +63,10 @@ class Choice:
         if not self.colors:
             raise IllusionError("the list of colors is empty")
         object.__setattr__(self, "colors", tuple(dict.fromkeys(map(parse_color, self.colors))))
+
+    def nearest(self, color: str) -> str:
+        own, *listed = to_lab(np.array([*map(from_hex, (color, *self.colors))]) / 255)
+        return self.colors[int(delta_e(np.array(listed), own).argmin())]
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,11 @@ class Space:
     def attempt(self, points: Floats) -> tuple[Palettes, Bools]:
         """The palettes at exactly these points, and which of them keep every rule."""
         palettes = self._palettes(points)
-        return palettes, self._constraints.kept(palettes)
+        return palettes, self.allows(palettes)
+
+    def allows(self, palettes: Palettes) -> Bools:
+        """Which of them keep every rule."""
+        return self._constraints.kept(palettes)
 
     def decode(self, points: Floats) -> Palettes:
         """Palettes that keep every rule: a point that breaks one moves toward one that does not."""
