@@ -22,7 +22,7 @@ from illusionlab.observers.diffusion.muon import Muon
 from illusionlab.observers.glance_accuracy import GlanceAccuracy, measure_accuracy, nearness
 from illusionlab.observers.glance_network import MIDDLE, OPPONENT, GlanceNetwork
 
-EPOCHS = 40
+EPOCHS = 20
 _BATCH = 32
 _HELD_OUT, _MOST_HELD_OUT = 0.05, 1000
 _WARM_UP, _COOLING = 20, 0.7
