@@ -46,6 +46,8 @@ def differences(models, panels):
 def plates(models):
     for entry in list_all()["plates"]:
         plate = load_plate(entry["name"])
+        if len(plate.targets) < 2:
+            continue
         space = Space(plate, Bounds())
         palettes = space.decode(np.random.default_rng(SEED).random((PALETTES, space.dimensions)))
         found = [differences(models, plate.stimuli(palettes.take([n]))) for n in range(PALETTES)]
