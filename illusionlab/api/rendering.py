@@ -92,6 +92,8 @@ def render(
     path = Path(out)
     if masks and path.suffix.lower() != ".png":
         raise IllusionError("masks go with a .png")
+    if masks and not card.plate.targets:
+        raise IllusionError(f"{card.plate.name} has no target, and so no mask")
     asked = {
         "width": width,
         "height": height,

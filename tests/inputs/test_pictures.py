@@ -339,7 +339,14 @@ def test_large_patches_read_back():
     assert shown("o.png", "o-mask.png")[0] == ["#d2b48c"] * 2
 
 
-@pytest.mark.parametrize("name", sorted(Registry().entries["plate"]))
+def test_a_plate_with_no_target_has_no_mask():
+    with pytest.raises(IllusionError, match="no target"):
+        illusionlab.render("after-image", out="o.png", masks=True)
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in sorted(Registry().entries["plate"]) if illusionlab.load_plate(n).targets]
+)
 def test_every_plates_mask_reads_back(name):
     plate = illusionlab.load_plate(name)
     illusionlab.render(name, dict.fromkeys(plate.settable, "tan"), "o.png", masks=True, width=300)
