@@ -57,7 +57,7 @@ def test_importing_colour_leaves_numpys_printing_alone():
         ("search two-look-like-one --metric latent-l2", "match needs a color difference"),
         (f"search {PLATE} --budget 0", "budget must be from 1"),
         (f"search {PLATE} --seed -1", "seed must be from 0"),
-        (f"search {PLATE} --steps 400", "steps must be from 1 to 300"),
+        (f"search {PLATE} --steps 400", "steps must be from 1 to 299"),
         (f"search {PLATE} --gain nan", "gain must be above 0"),
         (f"search {PLATE} --fix patch", "expected SLOT=COLOR"),
         (f"search {PLATE} --fix pach=red", "did you mean 'patch'"),
