@@ -47,7 +47,7 @@ class Search:
             first_budget=plan.first_budget or self.budget,
             capacity=capacity,
         )
-        prior = Prior(distilled, self.space) if distilled else None
+        prior = Prior(distilled, self.space, observer.estimate) if distilled else None
         problem = Problem(
             self.space,
             self.evaluator.judge,

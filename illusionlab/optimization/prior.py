@@ -10,8 +10,8 @@ from illusionlab.observers.guessing import Guess
 from illusionlab.optimization.space import Space
 from illusionlab.stimuli.palettes import Palettes
 
-_SAMPLES = 64
-"""Palettes that the glance network reads. The optimizer's own model corrects what they miss."""
+_SAMPLES, _FEW_SAMPLES = 256, 64
+"""Palettes that the glance network reads: few, if a trial costs no more than one of these."""
 _OVERSHOOT = 0.15
 """The best palettes lie on the bounds, so a share of the samples is pushed onto those."""
 
@@ -19,7 +19,8 @@ _OVERSHOOT = 0.15
 class Prior:
     """Called with palettes, it gives raw readings (palettes, targets, 3)."""
 
-    def __init__(self, distilled: Distilled, space: Space) -> None:
+    def __init__(self, distilled: Distilled, space: Space, cheap_trials: bool) -> None:
+        self._samples = _FEW_SAMPLES if cheap_trials else _SAMPLES
         self._distilled, self._space = distilled, space
         self.was_used = False
 
@@ -38,7 +39,7 @@ class Prior:
     def _guess(self) -> Guess:
         space = self._space
         points = np.random.default_rng(0).uniform(
-            -_OVERSHOOT, 1 + _OVERSHOOT, (_SAMPLES, space.dimensions)
+            -_OVERSHOOT, 1 + _OVERSHOOT, (self._samples, space.dimensions)
         )
         palettes = space.decode(np.clip(points, 0, 1))
         return Guess(space.focus, palettes, self._distilled.read(space.focus.stimuli(palettes)))
