@@ -166,7 +166,7 @@ def test_the_reader_can_beat_the_best_palette(play):
 
 
 def test_a_lead_within_the_maps_error_is_too_close_to_call(play, monkeypatch):
-    made, ahead = exhibit(PLATE, STRONG), {"left": "#2c2c2c", "right": "#f4f4f4"}
+    made, ahead = exhibit(PLATE, STRONG), {"left": "#313131", "right": "#f0f0f0"}
     page = play(made)
     assert "beaten" in enter(page, ahead)
     fitted, margin = playground.color_map(made), figure(page, "margin")
