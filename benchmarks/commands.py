@@ -95,6 +95,8 @@ def cases():
         words,
         lambda: lab.explain(PLATE, {"patch": "tan"}, "out.png", observer="instant"),
     )
+    words = f"atlas {PLATE} --observer instant --out out"
+    yield "atlas", words, lambda: lab.atlas(PLATE, observer="instant", out="out")
     for seeds in 2, 20:
         words = f"compare {PLATE} --optimizers cma-es --seeds {seeds} --observer surround --out out"
         yield (

@@ -6,13 +6,8 @@ Runs are kept under runs/benchmark, and an interrupted part picks up where it st
 """
 
 import argparse
-import json
-import subprocess
-import sys
-import time
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -64,40 +59,18 @@ def trials_of(label, plate, seed, seconds=np.inf, **settings):
 
 
 def stand_in(precision):
-    compared("stand-in", observer="instant", seeds=20, workers=2)
-    compared("stand-in-plain-gain", observer="instant", seeds=20, workers=2, gain=0.25)
+    compared("stand-in", observer="instant", seeds=10, workers=2)
 
 
 def model(precision):
     compared("model", seeds=SEEDS, precision=precision)
 
 
-def whole_process(*options):
-    for seed in range(SEEDS):
-        with TemporaryDirectory() as folder:
-            command = [sys.executable, "-m", "illusionlab", "search", PLATE, "--json", *options]
-            began = time.perf_counter()
-            done = subprocess.run(
-                [*command, "--seed", str(seed), "--out", folder], capture_output=True, check=True
-            )
-            drift = json.loads(done.stdout)["palettes"][0]["drift"]
-            print(
-                f"  search {' '.join(options)}: {drift:.1f} in {time.perf_counter() - began:.1f} s",
-                flush=True,
-            )
-
-
 def wall_time(precision):
-    for options in (), ("--start", "none"), ("--observer", "instant"):
-        whole_process(*options)
     for seed in range(SEEDS):
-        post = trials_of(
-            "post", PLATE, seed, optimizer="gp", budget=60, steps=50, precision=precision
-        )
-        # Its palettes, at the steps at which the others are scored.
-        best = max((t.score for t in post), key=lambda score: score.value)
-        goal = illusionlab.score(PLATE, best.colors).value
-        print(f"  the post's loop: {goal:.1f} in {elapsed(post)[-1]:.0f} s")
+        post = trials_of("post", PLATE, seed, optimizer="gp", budget=60, precision=precision)
+        goal = best_so_far(post)[-1]
+        print(f"  gp, the post's optimizer: {goal:.1f} in {elapsed(post)[-1]:.0f} s")
         for start in "auto", "none":
             ours = trials_of(f"start-{start}", PLATE, seed, start=start, precision=precision)
             reached = elapsed(ours)[best_so_far(ours) >= goal]

@@ -3,7 +3,7 @@
     python benchmarks/waiting.py [--baseline COMMIT] [--seeds N] [PLATE ...]
 
 Each time is a whole process's. The best known value is that of the plate's shipped palette, from a
-longer search with seed 0, or a better one from here, where seeds begin at 101.
+longer search with seed 0, or a better one from here, where seeds begin at 201.
 """
 
 import argparse
@@ -25,7 +25,7 @@ FIRST = "simultaneous-contrast"
 
 def searches(plate, seeds, *options, **where):
     """Each seed's seconds, megabytes and best value."""
-    for seed in range(101, 101 + seeds):
+    for seed in range(201, 201 + seeds):
         with TemporaryDirectory() as out:
             words = "search", plate, "--seed", str(seed), "--out", out, *options
             seconds, megabytes = run(*words, **where)
@@ -37,6 +37,8 @@ def checkout(commit, folder):
     """How to run that commit's code in place of the installed one."""
     archive = subprocess.check_output(["git", "archive", commit], cwd=Path(__file__).parents[1])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    for name in "plugins", "plates":  # Where an install puts them.
+        Path(folder, name).rename(Path(folder, "illusionlab", name))
     return {"cwd": folder, "env": os.environ | {"PYTHONPATH": folder}}
 
 
