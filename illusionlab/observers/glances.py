@@ -10,7 +10,7 @@ from itertools import product
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from illusionlab.color import Bytes, Floats, from_linear, to_bytes
 from illusionlab.observers.sampling import Grid, Layout, separably
@@ -55,7 +55,9 @@ def sides(layout: Layout) -> dict[float, float]:
 def _cells(pixels: int, center: float, side: float, beyond: bool) -> Floats:
     """(32, pixels): each pixel's share in each cell. With `beyond`, the end pixels go on."""
     cell = side / CELLS
-    below = ndtr((np.arange(pixels + 1) - center - cell * _CENTERS[:, None]) / (_SOFT * cell))
+    below = scipy.special.ndtr(
+        (np.arange(pixels + 1) - center - cell * _CENTERS[:, None]) / (_SOFT * cell)
+    )
     if beyond:
         below[:, 0], below[:, -1] = 0, 1
     return np.asarray(np.diff(below, axis=1))

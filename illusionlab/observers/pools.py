@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from scipy import sparse
-from scipy.special import ndtr
+import scipy
 
 from illusionlab.color import Floats, linear_light
 from illusionlab.observers.sampling import Grid, Layout, Matrix, Patch, separably
@@ -32,17 +31,17 @@ def _blurring(cells: int, sigma: float) -> Matrix:
     reach = min(int(_REACH * sigma) + 1, cells - 1)
     z = np.arange(-reach - 1, reach + 2) / sigma
     # The Gaussian integrated twice, whose second difference is its blur of one square on another.
-    taps = sigma * np.diff(z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), 2)
-    band = sparse.diags_array([*taps], offsets=range(-reach, reach + 1), shape=(cells, cells))
+    taps = sigma * np.diff(z * scipy.special.ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), 2)
+    band = scipy.sparse.diags_array([*taps], offsets=range(-reach, reach + 1), shape=(cells, cells))
     past, rim = np.zeros(cells), min(sigma, cells * _RIM)
     past[: reach + 1] = (1 - taps.sum()) / 2 + (np.cumsum(taps) - taps)[reach::-1]
     edge = np.clip(rim - np.arange(cells), 0, 1) / rim
-    ends = sparse.csr_array(np.c_[past, past[::-1]]) @ sparse.csr_array(
+    ends = scipy.sparse.csr_array(np.c_[past, past[::-1]]) @ scipy.sparse.csr_array(
         np.array([edge, edge[::-1]])
     )
     whole = band + ends
     # Rows that sum to exactly 1 leave an even field exactly as it is.
-    return sparse.csr_array(sparse.diags_array(1 / whole.sum(axis=1)) @ whole)
+    return scipy.sparse.csr_array(scipy.sparse.diags_array(1 / whole.sum(axis=1)) @ whole)
 
 
 @dataclass(frozen=True, eq=False)

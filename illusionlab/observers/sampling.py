@@ -9,9 +9,8 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.ndimage import find_objects
 
 from illusionlab.color import Floats
 
@@ -35,7 +34,7 @@ def averaging(cells: int, pixels: int) -> Matrix:
     # In units of 1 / (cells * pixels) every edge is a whole number.
     edges = np.union1d(np.arange(cells + 1) * pixels, np.arange(pixels + 1) * cells)
     places = edges[:-1] // pixels, edges[:-1] // cells
-    return sparse.csc_array((np.diff(edges) / pixels, places), shape=(cells, pixels))
+    return scipy.sparse.csc_array((np.diff(edges) / pixels, places), shape=(cells, pixels))
 
 
 def interpolating(pixels: int, cells: int) -> Matrix:
@@ -44,7 +43,7 @@ def interpolating(pixels: int, cells: int) -> Matrix:
     before, share = np.divmod(at, 1)
     columns = np.minimum(np.r_[before, before + 1], cells - 1).astype(int)
     places = np.tile(np.arange(pixels), 2), columns
-    return sparse.csr_array((np.r_[1 - share, share], places), shape=(pixels, cells))
+    return scipy.sparse.csr_array((np.r_[1 - share, share], places), shape=(pixels, cells))
 
 
 def reached(matrix: Matrix) -> tuple[slice, Matrix]:
@@ -82,7 +81,7 @@ class Layout:
     @cached_property
     def windows(self) -> list[Window]:
         """Around each target."""
-        return list(find_objects(self.labels))
+        return list(scipy.ndimage.find_objects(self.labels))
 
     def target(self, index: int) -> Patch:
         """Even weights on its pixels, which sum to 1."""
@@ -118,8 +117,10 @@ class Grid:
 
     def mixing(self, inks: NDArray[np.intp]) -> Matrix:
         """(cells, inks): each ink's share in each cell, given which lies at each pixel."""
-        pixels = sparse.csr_array((np.ones(inks.size), inks.ravel(), np.arange(inks.size + 1)))
-        return sparse.kron(*self._averaging, format="csr") @ pixels
+        pixels = scipy.sparse.csr_array(
+            (np.ones(inks.size), inks.ravel(), np.arange(inks.size + 1))
+        )
+        return scipy.sparse.kron(*self._averaging, format="csr") @ pixels
 
     def target(self, index: int) -> Patch:
         """The share of the target that lies in each cell."""
