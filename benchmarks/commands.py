@@ -74,7 +74,7 @@ def cases():
         )
     for out in "out.html", "out.pdf":
         yield f"gallery {out[3:]}", f"gallery --out {out}", lambda o=out: lab.gallery(out=o)
-    for count in 2000, 20_000:
+    for count in 200, 2000:
         file = table(f"palettes{count}.csv", "patch,left,right", count)
         words = f"score {PLATE} --palettes {file} --observer instant --json"
         yield (
