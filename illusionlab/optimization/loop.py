@@ -75,6 +75,10 @@ class Search:
         """Whether it has stopped short of that."""
         # Only an optimizer that begins near the best can be trusted to be there when it stalls.
         patience = getattr(self._optimizer, "patience", None)
+        if patience and not observer.estimate:
+            patience *= (
+                2  # The start is only a guess at this observer, and correcting it takes trials.
+            )
         self._patience = patience if plan.until_converged and distilled and listed is None else None
         self.strayed = False
         """Whether a replay has proposed other points than the run did."""
