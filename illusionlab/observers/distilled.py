@@ -70,12 +70,11 @@ class Distilled:
     def shifts(self, glances: Bytes) -> Floats:
         if not self.glances:
             raise IllusionError("this distilled observer reads panels, and not a whole picture")
-        # One BLAS thread gives the same digits on any number of cores.
-        with self._threads.limit(limits=1, user_api="blas"):
-            return self.glances(glances)
+        return self.glances(glances)
 
     def read(self, stimuli: Sequence[Stimulus]) -> list[Reading]:
         if self.glances:
+            # One BLAS thread gives the same digits on any number of cores.
             with self._threads.limit(limits=1, user_api="blas"):
                 return read_glancing(self.glances, stimuli)
         # One at a time, since a matrix product's last digits depend on its size.

@@ -1,8 +1,6 @@
 """A small U-Net that imitates a diffusion model's shift image of a glance, in numpy alone."""
 
-import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Protocol, Self, TypeVar
 
@@ -22,8 +20,6 @@ OPPONENT = np.array([[0.299, 0.587, 0.114], [0.5, -0.5, 0], [0.25, 0.25, -0.5]],
 """From sRGB to luma, red-green and yellow-blue, in which the network works."""
 GROUPS, EPSILON = 8, 1e-5
 """Of group normalization."""
-_THREADS = 4
-"""At most. numpy lets go of the interpreter for only part of the work."""
 _FEATURES = 9
 _FINE, _MEDIUM, _COARSE = 48, 64, 96
 """Channels at 16, 8 and 4 cells a side."""
@@ -140,13 +136,9 @@ class GlanceNetwork:
     def __call__(self, glances: Bytes) -> Floats:
         layers, shifts = _Numpy(self.weights), np.zeros(glances.shape, np.float32)
         to_rgb = np.linalg.inv(OPPONENT) * self.weights["scale"]
-
-        def fill(start: int) -> None:
+        for start in range(0, len(glances), _BATCH):
             batch = np.s_[start : start + _BATCH]
             shifts[batch][MIDDLE] = forward(layers, features(glances[batch])) @ to_rgb
-
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _THREADS)) as pool:
-            list(pool.map(fill, range(0, len(glances), _BATCH)))
         return shifts
 
 
