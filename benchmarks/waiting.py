@@ -3,7 +3,7 @@
     python benchmarks/waiting.py [--baseline COMMIT] [--seeds N] [PLATE ...]
 
 Each time is a whole process's. The best known value is that of the plate's shipped palette, from a
-longer search with seed 0, or a better one from here, where seeds begin at 201.
+longer search with seed 0, or a better one from here, where seeds begin at 301.
 """
 
 import argparse
@@ -25,7 +25,7 @@ FIRST = "simultaneous-contrast"
 
 def searches(plate, seeds, *options, **where):
     """Each seed's seconds, megabytes and best value."""
-    for seed in range(201, 201 + seeds):
+    for seed in range(301, 301 + seeds):
         with TemporaryDirectory() as out:
             words = "search", plate, "--seed", str(seed), "--out", out, *options
             seconds, megabytes = run(*words, **where)
