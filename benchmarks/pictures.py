@@ -30,8 +30,8 @@ def sheet(name, cells, columns, width, height):
     picture.save(IMAGES / name, optimize=True)
 
 
-plain, proof = illusionlab.render("simultaneous-contrast").showpiece()
-sheet("found.png", [(plain, "Two squares"), (proof, "One color")], 2, 512, 256)
+plain, proof = illusionlab.render("confetti").showpiece()
+sheet("found.png", [(plain, "Two discs"), (proof, "One color")], 2, 360, 240)
 names = [
     entry["name"] for entry in illusionlab.list()["plates"] if entry["package"] == "illusionlab"
 ]
