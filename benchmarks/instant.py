@@ -1,6 +1,6 @@
 """How well the glance network agrees with the default model, and how long it takes.
 
-python benchmarks/instant.py WEIGHTS.npz ../shared/human
+python benchmarks/instant.py plugins/instant.npz DATA
 
 The pools are the same for both, and alone give some agreement. So each row also has that of no
 network at all, and that of the part of each difference that is due to the model.
@@ -19,8 +19,8 @@ from illusionlab.color import to_lab
 from illusionlab.experiments import lessons
 from illusionlab.inputs.masks import read_marked
 from illusionlab.observers.diffusion.observer import open_observer
+from illusionlab.observers.distilled import Distilled
 from illusionlab.observers.eye import Eye
-from illusionlab.observers.glance_network import GlanceNetwork
 from illusionlab.observers.glances import CELLS
 from illusionlab.observers.glancing import read_glancing
 from illusionlab.observers.pools import pools_of
@@ -82,8 +82,7 @@ def milliseconds(network, glances, batch):
 
 
 def main(model, weights, human):
-    with np.load(weights) as arrays:
-        network = GlanceNetwork.from_arrays(arrays)
+    network = Distilled.load(Path(weights)).glances
     models = model, network, lambda glances: np.zeros(glances.shape)
     print("| Stimuli | Differences | r | r, no network | r, model's part | RMS error | RMS size |")
     print("|" + " --- |" * 7)
