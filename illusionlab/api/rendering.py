@@ -219,7 +219,7 @@ def gallery(
     shown, problems = [_in_gallery(source) for source in named], []
     for name in () if named else Registry().entries["plate"]:
         try:
-            shown.append(_in_gallery(name))
+            shown.append(_in_gallery(load_plate(name)))  # Never a run's folder of that name.
         except IllusionError as error:  # One plugin's broken plate must not cost the others.
             _log.warning("%s is left out: %s", name, error)
             _log.debug("This is where.", exc_info=True)
