@@ -28,8 +28,8 @@ _TRADE = 0.5
 """How much drift one of a logo's inks may gain for the others' sake, which nobody would notice."""
 _PENALTY = 30.0
 """On drift past half of that, so that the model's answers mostly keep within it when read."""
-_WORTH_A_CHANGE = 0.1
-"""An original stays as it is, unless its drift falls by this much."""
+_WORTH_A_CHANGE, _WORTHY_SHARE = 0.1, 0.05
+"""An original stays as it is, unless its drift falls by this much, and by this share."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +50,11 @@ def solve(originals: Bytes, view: View, guide: View | None, legibility: Legibili
         solver.follow(ahead)
     else:
         solver.run()
-    gain = np.linalg.norm(solver.before, axis=1) - np.linalg.norm(solver.drift, axis=1)
-    stays = (gain < _WORTH_A_CHANGE) & legibility.allows(originals).all(axis=1)
+    before = np.linalg.norm(solver.before, axis=1)
+    gain = before - np.linalg.norm(solver.drift, axis=1)
+    stays = (gain < np.maximum(_WORTH_A_CHANGE, _WORTHY_SHARE * before)) & legibility.allows(
+        originals
+    ).all(axis=1)
     solver.best[stays], solver.drift[stays] = originals[stays], solver.before[stays]
     return Solution(solver.best, solver.before.round(6), solver.drift.round(6))
 
