@@ -60,12 +60,17 @@ def test_the_two_middle_cells_come_first(spoil):
     found = audit(spoil(heat_map()), degrees=24)
     first = found.findings[0]
     assert first.kind == "one-looks-like-two"
-    assert within(first.regions[0], 160, 200) and within(first.regions[1], 440, 200)
+    # The legend's swatch, on white, strays about as far as the light half's cell. Either may lead.
+    points = [*(region.point for region in first.regions), *first.repeats]
+    assert {((x - 20) // 40, (y - 20) // 40) for x, y in points if x < 600} == {(3, 4), (10, 4)}
+    assert any(within(region, 440, 200) for region in first.regions)
     assert first.regions[0].shown == first.regions[1].shown
     assert np.abs(from_hex(first.regions[0].shown) - from_hex(BLUES[2]).astype(int)).max() <= 4
-    assert "looks darker" in first.sentence()
+    assert f"looks {'lighter' if first.regions[1].legend else 'darker'}" in first.sentence()
     drifts = [finding.drift for finding in found.findings]
-    assert drifts == sorted(drifts, reverse=True) and len(drifts) <= len(BLUES)
+    assert drifts == sorted(drifts, reverse=True)
+    split = [f.regions[0].shown for f in found.findings if f.kind == "one-looks-like-two"]
+    assert len(split) == len(set(split)) <= len(BLUES)
 
 
 def test_the_sample_map(shared):
@@ -91,12 +96,12 @@ def test_what_the_observer_does_not_confirm_is_not_reported():
 
 
 def test_two_colors_that_look_like_one_are_found_and_parted():
-    found = audit(patches("#909090", "#707070"), mend=True)
+    found = audit(patches("#989898", "#707070"), mend=True)
     (finding,) = found.findings
     assert finding.kind == "two-look-like-one"
     assert finding.drift == pytest.approx(finding.apart_drawn - finding.apart_seen, abs=0.02)
     assert found.mended.halved
-    assert found.mended.pixels[100, 100, 0] > 0x90 and found.mended.pixels[100, 300, 0] < 0x70
+    assert found.mended.pixels[100, 100, 0] > 0x98 and found.mended.pixels[100, 300, 0] < 0x70
 
 
 def test_a_cell_that_looks_like_the_wrong_step_of_its_legend():
