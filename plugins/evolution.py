@@ -82,8 +82,8 @@ class Evolution:
         return population, niches
 
     def _first_generation(self, forecast: Forecast, known: Floats, wanted: int) -> Population:
-        shape = _NEWCOMERS + _NEWCOMERS_PER_TURN * wanted, self._space.dimensions
-        newcomers = self._random.uniform(-_OVERSHOOT, 1 + _OVERSHOOT, shape)
+        count = _NEWCOMERS + _NEWCOMERS_PER_TURN * wanted
+        newcomers = self._space.draw(self._random, count, _OVERSHOOT)
         points = np.clip(np.concatenate([self._elite, known, newcomers]), 0, 1)
         if population := self._allowed(forecast, points):
             return population.ranked()

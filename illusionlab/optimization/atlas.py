@@ -40,11 +40,6 @@ def _target_lab(plate: Plate, palettes: Palettes) -> Floats:
     return to_lab(plate.shown(palettes)[:, plate.targets.index(plate.judged[0])] / 255)
 
 
-def _draw(random: np.random.Generator, count: int, space: Space) -> Floats:
-    """Good palettes lie on the bounds, so a share of the points is pushed onto those."""
-    return random.uniform(-_OVERSHOOT, 1 + _OVERSHOOT, (count, space.dimensions)).clip(0, 1)
-
-
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Those that the target can reach within its bounds."""
@@ -56,7 +51,7 @@ class Cells:
 
     @classmethod
     def of(cls, space: Space) -> Self:
-        points = _draw(np.random.default_rng(0), _SAMPLES, space)
+        points = space.draw(np.random.default_rng(0), _SAMPLES, _OVERSHOOT)
         palettes, kept = space.attempt(points)
         palettes = Palettes.join(
             [palettes.take(np.flatnonzero(kept).tolist()), space.decode(points[:1])]
@@ -121,10 +116,10 @@ class Mapper(Optimizer):
         self._opening -= 1
         space = self._problem.space
         if self._opening >= 0 or not (self._trials or self._problem.prior):
-            return _draw(self._random, count, space)
+            return space.draw(self._random, count, _OVERSHOOT)
         departure = self._departure()
         tried = np.reshape([trial.point for trial in self._trials], (-1, space.dimensions))
-        points = np.concatenate([tried, _draw(self._random, _NEWCOMERS, space)])
+        points = np.concatenate([tried, space.draw(self._random, _NEWCOMERS, _OVERSHOOT)])
         fitness = self._fitness(points, departure)
         for step_size in _STEP_SIZES:
             best = np.argsort(-fitness, axis=1, kind="stable")[:, :_PARENTS]

@@ -38,8 +38,5 @@ class Prior:
     @cached_property
     def _guess(self) -> Guess:
         space = self._space
-        points = np.random.default_rng(0).uniform(
-            -_OVERSHOOT, 1 + _OVERSHOOT, (self._samples, space.dimensions)
-        )
-        palettes = space.decode(np.clip(points, 0, 1))
+        palettes = space.decode(space.draw(np.random.default_rng(0), self._samples, _OVERSHOOT))
         return Guess(space.focus, palettes, self._distilled.read(space.focus.stimuli(palettes)))

@@ -46,6 +46,10 @@ class Space:
             self.dimensions += decoder.dimensions
         self._anchors = self._find_anchors()
 
+    def draw(self, random: np.random.Generator, count: int, overshoot: float) -> Floats:
+        """Random points, drawn this far past the cube and clipped, so that some lie on bounds."""
+        return random.uniform(-overshoot, 1 + overshoot, (count, self.dimensions)).clip(0, 1)
+
     def attempt(self, points: Floats) -> tuple[Palettes, Bools]:
         """The palettes at exactly these points, and which of them keep every rule."""
         palettes = self._palettes(points)
@@ -102,8 +106,7 @@ class Space:
             return self.listed
         random = np.random.default_rng(0)
         for count in _ANCHOR_TRIES:
-            points = random.uniform(-_OVERSHOOT, 1 + _OVERSHOOT, (count, self.dimensions))
-            points = np.clip(points, 0, 1)
+            points = self.draw(random, count, _OVERSHOOT)
             palettes, kept = self.attempt(points)
             if kept.sum() >= _ENOUGH_ANCHORS:
                 break
