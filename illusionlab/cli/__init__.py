@@ -6,7 +6,17 @@ from typing import Any
 
 import click
 
-from illusionlab.cli import auditing, correcting, drawing, measuring, options, perceiving, searching
+from illusionlab.cli import (
+    auditing,
+    comparing,
+    correcting,
+    drawing,
+    measuring,
+    options,
+    people,
+    perceiving,
+    searching,
+)
 from illusionlab.errors import IllusionError
 
 
@@ -84,10 +94,10 @@ for _command in (
     drawing.list_,
     drawing.new,
     drawing.schema,
-    searching.compare,
+    comparing.compare,
     searching.distill,
-    measuring.validate,
-    measuring.calibrate,
-    measuring.study,
+    people.validate,
+    people.calibrate,
+    people.study,
 ):
     main.add_command(options.debug(_command))

@@ -1,8 +1,6 @@
-"""The commands that run for a while: search, atlas, compare and distill."""
+"""The commands that run for a while: search, atlas and distill."""
 
-import re
 import shlex
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +10,9 @@ import click
 import illusionlab
 from illusionlab.api import defaults
 from illusionlab.cli import options
+from illusionlab.cli.folders import folder_for
 from illusionlab.cli.options import given, stating
-from illusionlab.cli.terminal import headline, print_json, print_table, progress_bar, say, swatches
-from illusionlab.errors import IllusionError
+from illusionlab.cli.terminal import headline, print_json, progress_bar, say, swatches
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.optimization.settings import Strategy
 
@@ -22,14 +20,6 @@ if TYPE_CHECKING:
     from illusionlab.optimization.results import Result
     from illusionlab.optimization.trials import Trial
     from illusionlab.scoring.scores import Score
-
-
-def _folder(out: str | None, resume: str | None, name: str) -> str | None:
-    if out or resume:
-        return out
-    stem = re.sub(r"[^\w-]+", "-", Path(name).stem) + time.strftime("-%Y%m%d-%H%M%S")
-    candidates = (Path("runs", f"{stem}-{n}" if n else stem) for n in range(1000))
-    return str(next(path for path in candidates if not path.exists()))
 
 
 @click.command()
@@ -54,7 +44,7 @@ def search(
     plate: str | None, out: str | None, resume: str | None, as_json: bool, **settings: Any
 ) -> None:
     """Search for the palettes that drift most, or least."""
-    out = _folder(out, resume, plate or "")
+    out = folder_for(out, resume, plate or "")
     best: Score | None = None
     seen = 0
     try:
@@ -103,7 +93,7 @@ def _print_result(result: "Result", folder: str, as_json: bool) -> None:
 @options.as_json
 def atlas(plate: str, out: str | None, as_json: bool, **settings: Any) -> None:
     """Find the best palette for each hue and lightness of the target."""
-    out = _folder(out, None, f"{Path(plate).stem}-atlas")
+    out = folder_for(out, None, f"{Path(plate).stem}-atlas")
     with progress_bar("Mapping") as update:
         found = illusionlab.atlas(plate, out=out, progress=update, **settings)
     for note in found.notes:
@@ -114,63 +104,6 @@ def atlas(plate: str, out: str | None, as_json: bool, **settings: Any) -> None:
         score = found.palettes[rank - 1]
         click.echo(f"{row} {hue}, rank {rank}: {headline(score)} {swatches(score.colors)}")
     say(f"Open {Path(str(out)) / 'index.html'}")
-
-
-@click.command()
-@click.argument("plates", nargs=-1, metavar="[PLATE]...")
-@click.option(
-    "--optimizers",
-    metavar="A,B",
-    help=stating(",".join(DEFAULTS.compared), f"And always {DEFAULTS.baseline}."),
-)
-@options.assignments(
-    "--optimizer-option", "optimizer_options", "One optimizer's option.", "OPTIMIZER.NAME=VALUE"
-)
-@click.option(
-    "--seeds", type=int, help=stating(defaults.SEEDS, "Runs of each optimizer on each plate.")
-)
-@options.searching
-@options.cluster
-@options.scoring
-def compare(
-    plates: tuple[str, ...],
-    optimizers: str | None,
-    optimizer_options: dict[str, str] | None,
-    out: str | None,
-    resume: str | None,
-    **settings: Any,
-) -> None:
-    """Compare optimizers over many seeds, with equal budgets."""
-    nested: dict[str, dict[str, str]] = {}
-    for key, value in (optimizer_options or {}).items():
-        optimizer, dot, name = key.rpartition(".")
-        if not dot:
-            raise IllusionError(
-                f"say whose option {key!r} is, as in {DEFAULTS.compared[0]}.{key}={value}"
-            )
-        nested.setdefault(optimizer, {})[name] = value
-    out = _folder(out, resume, "compare")
-    with progress_bar("Comparing") as update:
-        comparison = illusionlab.compare(
-            plates,
-            optimizers,
-            optimizer_options=nested,
-            out=out,
-            resume=resume,
-            progress=update,
-            **settings,
-        )
-    rows = [
-        {"plate": s.plate, "rank": s.rank, "optimizer": s.optimizer, "median": s.median_text}
-        | ({"95% interval": s.interval_text} if comparison.has_intervals else {})
-        | {"model s": f"{s.model_seconds:.2f}", "optimizer s": f"{s.optimizer_seconds:.2f}"}
-        | {"beats": ", ".join(s.beats)}
-        for s in comparison.standings
-    ]
-    print_table(list(rows[0]), [list(row.values()) for row in rows])
-    for note in comparison.notes:
-        say(note)
-    say(f"Open {Path(str(out or resume)) / 'index.html'}")
 
 
 @click.command()
