@@ -12,6 +12,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.files import typed
 from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.observers.identity import ModelIdentity
+from illusionlab.observers.provenance import Provenance
 from illusionlab.observers.seeing import calibration_from_json
 from illusionlab.observers.settings import DEPTH, STEPS, Inversion
 from illusionlab.optimization.settings import Bounds, Settings, Strategy, names_in
@@ -98,6 +99,11 @@ class Setup:
             )
         return None
 
+    @property
+    def provenance(self) -> Provenance:
+        viewing = self.settings.viewing
+        return Provenance.recorded(viewing.observer, self.to_json(), viewing.degrees)
+
     def resumed_as(self, now: "Setup", finished: int) -> "Setup":
         """With the budget of `now`. Any other difference, such as another revision, is refused."""
         if (budget := now.settings.strategy.budget or 0) < finished:
@@ -171,6 +177,11 @@ class SearchRecord:
             opening=opening,
             origin=origin,
         )
+
+    @property
+    def provenance(self) -> Provenance:
+        """With the version that began the run."""
+        return replace(self.setup.provenance, version=self.origin.versions.get("illusionlab", ""))
 
     def to_json(self) -> dict[str, Any]:
         changes = as_json(self.changes.keywords())
