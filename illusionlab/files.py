@@ -28,9 +28,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
             data = file.read(limit + 1)
     except OSError as error:
         raise IllusionError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > limit:
-        raise IllusionError(f"{path} is past the limit of {limit / MEGABYTE:g} MB")
+    check_limit(path, len(data), limit)
     return data
+
+
+def check_limit(name: PathLike, size: int, limit: int) -> None:
+    if size > limit:
+        raise IllusionError(f"{name} is past the limit of {limit / MEGABYTE:g} MB")
 
 
 def file_name(path: str | PurePath) -> str:

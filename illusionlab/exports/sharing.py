@@ -69,10 +69,11 @@ def command(record: SearchRecord) -> str:
         if name not in automatic and shared.get(name) not in (None, default, {})
     }
     made_by = record.origin.made_by or "search"
-    return shlex.join(["illusionlab", made_by, shared["plate"], *_words(chosen)])
+    return shlex.join(["illusionlab", made_by, shared["plate"], *option_words(chosen)])
 
 
-def _words(chosen: Mapping[str, Any]) -> Iterator[str]:
+def option_words(chosen: Mapping[str, Any]) -> Iterator[str]:
+    """Keywords as the command line takes them."""
     for name, value in chosen.items():
         if name in _ASSIGNED:
             for key, item in value.items():

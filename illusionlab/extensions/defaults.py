@@ -19,6 +19,9 @@ class Defaults:
     simple_observers: Sequence[str]
     plain_plate: str
     quick_observer: str
+    live_observer: str
+    words_plate: str
+    photograph_plate: str
     objectives: Mapping[str, str]
     """By a goal's aim."""
     recipes: Mapping[str, Mapping[str, Any]]

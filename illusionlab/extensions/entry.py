@@ -66,6 +66,12 @@ class Entry:
         defaults = {n: p.default for n, p in self._declared().items() if p.default is not p.empty}
         return defaults | self._converted()
 
+    def option_types(self) -> dict[str, Any]:
+        """The type that each option is converted to."""
+        assert callable(self.factory)
+        named = (p for p in self._declared().values() if p.kind is not p.VAR_KEYWORD)
+        return {p.name: options.type_of(p, self.factory) for p in named}
+
     def _parameters(self) -> Mapping[str, inspect.Parameter]:
         assert callable(self.factory)
         with blaming(str(self)):

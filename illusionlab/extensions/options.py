@@ -27,7 +27,7 @@ def convert(
             raise unknown("option", typed, declared)
         # In a tuple, since pydantic takes no config for a bare dataclass or model.
         hint: Any = GenericAlias(
-            tuple, _type_of(declared[name], factory) if name in declared else Any
+            tuple, type_of(declared[name], factory) if name in declared else Any
         )
         try:
             (converted[name],) = TypeAdapter(hint, config=config).validate_python((value,))
@@ -36,7 +36,7 @@ def convert(
     return converted
 
 
-def _type_of(parameter: inspect.Parameter, factory: Callable[..., Any]) -> Any:
+def type_of(parameter: inspect.Parameter, factory: Callable[..., Any]) -> Any:
     """One annotation at a time, since another may name what only a type checker imports."""
     if parameter.annotation is not parameter.empty:
         function = factory.func if isinstance(factory, partial) else factory
