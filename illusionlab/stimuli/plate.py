@@ -13,6 +13,7 @@ from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.stimuli.angles import DEGREES, MAX_DEGREES, MIN_DEGREES
 from illusionlab.stimuli.detail import lost_shape
 from illusionlab.stimuli.goal import SHOW, Direction, Goal
+from illusionlab.stimuli.marks import LETTERS, Mark
 from illusionlab.stimuli.palettes import Palette, Palettes
 from illusionlab.stimuli.pictured import Pictured
 from illusionlab.stimuli.raster import rasterize
@@ -26,9 +27,9 @@ MAX_SCORING_PIXELS = 512 * 512
 
 @dataclass(frozen=True)
 class Part:
-    """Names the goal, a slot by its name, a palette by its index, or a shape of a panel."""
+    """Names the goal, the marks, a slot by its name, a palette by its index, or a shape."""
 
-    kind: Literal["goal", "slot", "palette", "shape"]
+    kind: Literal["goal", "marks", "slot", "palette", "shape"]
     name: str = ""
     index: int = 0
     panel: int = 0
@@ -95,9 +96,12 @@ class Plate(Pictured):
     """What an observer cannot predict of it."""
     examples: tuple[Mapping[str, str], ...] = ()
     """Palettes that its author chose, each with a `#rrggbb` for every slot that has none."""
+    marks: tuple[Mark, ...] = ()
+    """The targets to letter in pictures for show, from A."""
 
     def __post_init__(self) -> None:
         self._check_names()
+        self._check_marks()
         check_range("degrees", self.degrees, MIN_DEGREES, MAX_DEGREES)
         for number, (panel, geometry) in enumerate(zip(self.panels, self.geometries, strict=True)):
             if (lost := lost_shape(panel, self.scoring_size)) is not None:
@@ -123,6 +127,11 @@ class Plate(Pictured):
     def targets(self) -> tuple[str, ...]:
         """Panel by panel, which is the order of every array of targets."""
         return tuple(target for panel in self.panels for target in panel.targets)
+
+    @property
+    def letters(self) -> dict[str, str]:
+        """Of each target that has a mark."""
+        return {mark.target: letter for mark, letter in zip(self.marks, LETTERS, strict=False)}
 
     @property
     def goals(self) -> tuple[Goal, ...]:
@@ -297,6 +306,16 @@ class Plate(Pictured):
                 raise IllusionError(f"target {target!r} is in two panels; give each its own name")
             if target not in self.inducers:
                 raise IllusionError(f"target {target!r} needs an inducing slot")
+
+    def _check_marks(self) -> None:
+        if len(self.letters) < len(self.marks):
+            raise PartError(f"mark each target once, and {len(LETTERS)} at most", Part("marks"))
+        for mark in self.marks:
+            panel = next((p for p in self.panels if mark.target in p.targets), None)
+            if panel is None:
+                raise PartError(str(unknown("target", mark.target, self.targets)), Part("marks"))
+            if mark.at and not (0 <= mark.at[0] <= panel.width and 0 <= mark.at[1] <= panel.height):
+                raise PartError(f"the mark of {mark.target!r} is outside its panel", Part("marks"))
 
 
 def scoring_geometries(panels: Sequence[Panel], short_side: int) -> tuple[Geometry, ...]:

@@ -255,4 +255,8 @@ def _wash(shape: Shape, paint: int, panel: Panel, width: int, height: int) -> Wa
         x0, y0, x1, y1 = shape.ramp
         along = (xs[columns] - x0) * (x1 - x0) + (ys[rows, None] - y0) * (y1 - y0)
         alpha = alpha * np.clip(along / ((x1 - x0) ** 2 + (y1 - y0) ** 2), 0, 1)
+    if shape.radial:
+        x, y, clear, full = shape.radial
+        along = np.hypot(xs[columns] - x, ys[rows, None] - y) - clear
+        alpha = alpha * np.clip(along / (full - clear), 0, 1) ** 2
     return Wash(paint, shape.multiply, rows.start, columns.start, alpha * shape.opacity)

@@ -110,11 +110,13 @@ class Shape:
     """Clear at (x0, y0) and full at (x1, y1). Over a flat shape, this makes a gradient."""
     lifts: bool = False
     """Taken away when the plate is revealed."""
+    radial: tuple[float, float, float, float] | None = None
+    """Around (x, y): clear at the first radius, then ever faster to full at the second."""
 
     @property
     def flat(self) -> bool:
         """Whether it hides all that lies under it."""
-        return self.opacity == 1 and not (self.multiply or self.soft or self.ramp)
+        return self.opacity == 1 and not (self.multiply or self.soft or self.ramp or self.radial)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import numpy as np
 
 from illusionlab.files import reading
 from illusionlab.stimuli.goal import Goal
+from illusionlab.stimuli.marks import Mark
 from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free
@@ -29,6 +30,7 @@ _PARTS = (
     Fixed,
     Free,
     Goal,
+    Mark,
     Panel,
     Polygon,
     Rect,
@@ -132,6 +134,7 @@ def alike(plate: Plate, other: Plate) -> bool:
         "slots",
         "caveat",
         "examples",
+        "marks",
     }
     return [*plate.slots.items()] == [*other.slots.items()] and all(
         current.get(key) == saved.get(key) for key in {*current, *saved} - ignored

@@ -21,4 +21,5 @@ def focused(plate: Plate) -> Plate:
         panels=tuple(map(unmarked, plate.panels)),
         inducers={target: plate.inducers[target] for target in plate.judged},
         scene=plate.scene and unmarked(plate.scene),
+        marks=(),
     )
