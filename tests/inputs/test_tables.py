@@ -6,6 +6,8 @@ import pytest
 
 import illusionlab
 from illusionlab import IllusionError
+from illusionlab.exports.tables import csv_text
+from illusionlab.inputs.tables import read_table
 
 TABLE = "patch,left,right\n#808080,#001100,gold\ntan,navy,ffffff\n"
 
@@ -53,3 +55,17 @@ def test_tables_as_spreadsheets_save_them(content):
 def test_bad_tables(content, message):
     with pytest.raises(IllusionError, match=message):
         scored(content)
+
+
+@pytest.mark.parametrize("joint", ["\n", "\n\ufeff", "\ufeff"])
+def test_joined_tables_keep_each_header(joint):
+    text = f"My table\na,b\n1,2{joint}c,b,a\n5,4,3\n"
+    rows = read_table(saved("t.csv", text), "abc")
+    assert [row.cells for row in rows] == [{"a": "1", "b": "2"}, {"a": "3", "b": "4", "c": "5"}]
+    assert [row.line for row in rows] == [3, 5]
+
+
+def test_text_is_never_written_as_a_formula():
+    cells = ["=1+1", "@x", "-2+3", "-0.5", "+1e-3", -4, "-", None]
+    written = csv_text([{"=a": cell} for cell in cells]).split()
+    assert written == ["'=a", "'=1+1", "'@x", "'-2+3", "-0.5", "+1e-3", "-4", "-", '""']

@@ -1,0 +1,19 @@
+"""Tables for spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+
+_FORMULA = re.compile(r"(?![+-]?[\d.,]*([eE][+-]?\d+)?%?\Z)[=+\-@\t\r]")
+
+
+def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
+    """With a column for every key. Text that a spreadsheet would run gets an apostrophe first."""
+    columns = [*dict.fromkeys(name for row in rows for name in row)]
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells]
+        for cells in (columns, *([row.get(name) for name in columns] for row in rows))
+    )
+    return buffer.getvalue()
