@@ -108,14 +108,19 @@ class Request:
 
     def observer(self) -> Callable[[], CalibratedObserver]:
         """A way to open it, which can be sent to a worker."""
-        viewing, defaults = self.settings.viewing, Settings().keywords()
+        viewing = self.settings.viewing
         entry = self.entry("observer", viewing.observer, viewing.observer_options)
-        demands = {
+        return partial(_open, entry, self.settings, self.demands, self.resumed)
+
+    @property
+    def demands(self) -> set[str]:
+        """The settings that an observer must follow, or else refuse."""
+        defaults = Settings().keywords()
+        return {
             name
             for name, value in self.given.items()
             if value not in (defaults[name], *_ALWAYS_SO.get(name, ()))
         }
-        return partial(_open, entry, self.settings, demands, self.resumed)
 
     def objective_name(self, plate: Plate) -> str | None:
         """None if the plate's goals call for different ones."""
@@ -189,13 +194,17 @@ def _together(plate: Plate, makers: Sequence[Callable[[], Objective]]) -> Object
     return Together(plate, [make() for make in makers])
 
 
+def no_use(observer: str, settings: Sequence[str]) -> str:
+    flags = ", ".join(f"--{name.replace('_', '-')}" for name in settings)
+    return f"observer {observer!r} has no use for {flags}"
+
+
 def _open(
     entry: Entry, settings: Settings, demands: Collection[str], resumed: bool
 ) -> CalibratedObserver:
     observer = entry.observer(settings.viewing, settings.inversion)
     if ignored := sorted(observer.profile.ignores & set(demands)):
-        flags = ", ".join(f"--{name.replace('_', '-')}" for name in ignored)
-        raise IllusionError(f"observer {entry.name!r} has no use for {flags}; leave that out")
+        raise IllusionError(f"{no_use(entry.name, ignored)}; leave that out")
     # A recipe's steps are dropped where they do nothing, but a run's trials already bear theirs.
     stepless = "steps" in observer.profile.ignores and not resumed
     return CalibratedObserver(

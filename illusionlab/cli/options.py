@@ -95,12 +95,7 @@ plate_options = assignments("--with", "plate_options", "An option or a parameter
 metric = click.option("--metric", type=choice(*get_args(Metric)), help=stating(Criteria.metric))
 seed = click.option("--seed", type=int, help=stating(Strategy.seed))
 
-viewing = group(
-    click.option(
-        "--observer",
-        metavar="NAME",
-        help=stating(DEFAULTS.observer, "Who looks: a name, or a distilled file."),
-    ),
+how_viewed = group(
     assignments("--observer-option", "observer_options", "An option of the observer."),
     click.option(
         "--degrees",
@@ -131,7 +126,15 @@ viewing = group(
     ),
     click.option("--calibration", metavar="FILE", help="A file that calibrate wrote."),
 )
-scoring = group(
+viewing = group(
+    click.option(
+        "--observer",
+        metavar="NAME",
+        help=stating(DEFAULTS.observer, "Who looks: a name, or a distilled file."),
+    ),
+    how_viewed,
+)
+judging = group(
     click.option("--objective", metavar="NAME", help="[the one that the plate's goal calls for]"),
     assignments("--objective-option", "objective_options", "An option of the objective."),
     click.option(
@@ -144,8 +147,8 @@ scoring = group(
         "--recipe", type=choice(*DEFAULTS.recipes), help="The method of the original post."
     ),
     metric,
-    viewing,
 )
+scoring = group(judging, viewing)
 start = click.option(
     "--start",
     metavar="FILE",

@@ -94,6 +94,10 @@ class CalibratedObserver:
     def remember(self, stimulus: Stimulus, steps: int, reading: Reading) -> None:
         self._cache[self._key(stimulus, steps)] = reading
 
+    def forget(self) -> None:
+        """Empty the cache, whose keys keep pictures in memory."""
+        self._cache.clear()
+
     def _key(self, stimulus: Stimulus, steps: int) -> Hashable:
         geometry, profile = stimulus.geometry, self.profile
         # At the observer's own size, since panels that are equal at 32 pixels may differ at 512.

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from illusionlab.observers.provenance import Provenance
 from illusionlab.stimuli.plate import Plate
 
 _HEX = re.compile("#[0-9a-f]{6}")
@@ -39,7 +40,25 @@ class Figures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Score:
+class Labeled:
+    """What `score` adds to each result. A run's scores have none of it, since the run says it."""
+
+    provenance: Provenance | None = field(default=None, compare=False, repr=False)
+    columns: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """What tells it from the others: its picture or rank, a table's columns, and swept values."""
+    rounded: str | None = field(default=None, compare=False, repr=False)
+    """In words, how a size was rounded to pixels, if one was."""
+
+    def to_json(self) -> dict[str, Any]:
+        data = {name: v for name, v in vars(self).items() if name not in Labeled.__annotations__}
+        if not self.provenance:
+            return data
+        added = {"columns": dict(self.columns), "rounded": self.rounded}
+        return data | added | {"provenance": self.provenance.to_json()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score(Labeled):
     """One palette as an observer saw it."""
 
     colors: Mapping[str, str]
@@ -71,7 +90,8 @@ class Score:
 
     def to_json(self) -> dict[str, Any]:
         targets = {name: dict(vars(target)) for name, target in self.targets.items()}
-        data = vars(self) | {"colors": dict(self.colors), "targets": targets, "pair": [*self.pair]}
+        data = super().to_json()
+        data |= {"colors": dict(self.colors), "targets": targets, "pair": [*self.pair]}
         goals = [vars(figures) | {"pair": [*figures.pair]} for figures in self.goals]
         del data["goals"]
         return data | ({"goals": goals} if goals else {})
@@ -86,11 +106,11 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Failure:
-    """A palette that the observer gave no number for."""
+class Failure(Labeled):
+    """A palette or a picture that has no score, and why."""
 
     colors: Mapping[str, str]
     error: str
 
     def to_json(self) -> dict[str, Any]:
-        return {"colors": dict(self.colors), "drift": None, "error": self.error}
+        return super().to_json() | {"colors": dict(self.colors), "drift": None}
