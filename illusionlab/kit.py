@@ -18,6 +18,7 @@ from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free, Slot
 from illusionlab.stimuli.stimulus import Stimulus
+from illusionlab.stimuli.text import typeset
 
 __all__ = [
     "DEGREES",
@@ -59,5 +60,6 @@ __all__ = [
     "distilled_observer",
     "hookimpl",
     "pairs",
+    "typeset",
     "unknown",
 ]

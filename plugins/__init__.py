@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from illusionlab.kit import Objective, Observer, Optimizer, Plate, diffusion_observer, hookimpl
 
-from . import checker_shadow, composite, contrast, objectives, observers, optimizers
+from . import checker_shadow, composite, contrast, lettering, objectives, observers, optimizers
 
 
 @hookimpl
@@ -14,6 +14,7 @@ def register_plates() -> dict[str, Callable[..., Plate]]:
         "one-looks-like-two": contrast.one_looks_like_two,
         "two-look-like-one": contrast.two_look_like_one,
         "checker-shadow": checker_shadow.checker_shadow,
+        "lettering": lettering.lettering,
     }
 
 

@@ -1,21 +1,18 @@
 """Fallback fonts, so that names in any script are legible in charts and PDFs."""
 
 import logging
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-import matplotlib
 from matplotlib import font_manager
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, fontManager
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
+
+from illusionlab.stimuli.typefaces import cover, inked, numeric_weight
 
 _log = logging.getLogger(__name__)
 _ALIAS = "illusionlab fallback"
@@ -30,11 +27,13 @@ def add_fallbacks(figure: Figure) -> None:
     styles = defaultdict[tuple[int, str], list[tuple[Text, set[str]]]](list)
     for text in figure.findobj(Text):
         own = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
-        if lacking := {c for c in text.get_text() if _inked(c) and not own.get_char_index(ord(c))}:
-            styles[_weight(text.get_fontweight()), text.get_fontstyle()].append((text, lacking))
+        if lacking := {c for c in text.get_text() if inked(c) and not own.get_char_index(ord(c))}:
+            styles[numeric_weight(text.get_fontweight()), text.get_fontstyle()].append(
+                (text, lacking)
+            )
     boxed = set[str]()
     for (weight, style), texts in styles.items():
-        fonts, left = _cover(set().union(*(lacking for _, lacking in texts)), weight)
+        fonts, left = cover(set().union(*(lacking for _, lacking in texts)), weight)
         boxed |= left
         fonts += [(font, left) for font in fontManager.ttflist if font.name.startswith(_BOXES)][:1]
         for text, lacking in texts:
@@ -49,60 +48,6 @@ def add_fallbacks(figure: Figure) -> None:
             "font has their outlines; install one that does, such as Noto Sans for that script, "
             "or Symbola for emoji"
         )
-
-
-def _inked(letter: str) -> bool:
-    """Joiners, direction marks and variation selectors only steer their neighbors."""
-    selector = unicodedata.name(letter, "").startswith("VARIATION SELECTOR")
-    return not (selector or letter == "\n" or unicodedata.category(letter) == "Cf")
-
-
-def _weight(weight: str | int) -> int:
-    return font_manager.weight_dict[weight] if isinstance(weight, str) else weight
-
-
-def _cover(letters: set[str], weight: int) -> tuple[list[tuple[FontEntry, set[str]]], set[str]]:
-    """A few fonts, each with the letters that it is there for, and the letters that none has."""
-    plainest_first = sorted(
-        _installed(),
-        key=lambda font: (
-            font.style != "normal",
-            font.stretch != "normal",
-            "Sans" not in font.name,
-            abs(_weight(font.weight) - weight),
-            len(font.name),
-            font.fname,
-        ),
-    )
-    offers = [(font, has) for font in plainest_first if (has := set(_drawable(font, letters)))]
-    chosen = []
-    while offers := [(font, has & letters) for font, has in offers if has & letters]:
-        chosen.append(max(offers, key=lambda offer: len(offer[1])))
-        letters = letters - chosen[-1][1]
-    return chosen, letters
-
-
-@cache
-def _installed() -> list[FontEntry]:
-    """Asked of the system, since matplotlib's own list misses fonts installed after it was made."""
-    bundled = Path(matplotlib.get_data_path(), "fonts", "ttf").glob("DejaVuSans*.ttf")
-    fonts = []
-    for path in *font_manager.findSystemFonts(), *map(str, bundled):
-        # Damaged fonts and those of bitmaps, as color emoji are, cannot be drawn.
-        with suppress(OSError, RuntimeError, ValueError):
-            fonts.append(font_manager.ttfFontProperty(font_manager.get_font(path)))
-    return [font for font in fonts if "lastresort" not in font.name.replace(" ", "").lower()]
-
-
-def _drawable(font: FontEntry, letters: set[str]) -> Iterator[str]:
-    face = font_manager.get_font(font.fname)
-    for letter in letters:
-        if face.get_char_index(ord(letter)):
-            with suppress(RuntimeError):
-                face.load_char(ord(letter))
-                # A color font may list a letter and leave its outline empty.
-                if letter.isspace() or len(face.get_path()[0]):
-                    yield letter
 
 
 def _embeddable(font: FontEntry) -> bool:

@@ -13,6 +13,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.files import within
 from illusionlab.inputs.schema import MAX_SHAPES, Area, ShapeEntry
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Figure, Polygon, Rect, Shape
+from illusionlab.stimuli.text import typeset
 
 _FIGURE_KEYS = {
     "rect": set(),
@@ -23,6 +24,7 @@ _FIGURE_KEYS = {
     "stripes": {"width", "gap", "run"},
     "checkers": {"width"},
     "mask": {"at"},
+    "text": {"at"},
 }
 _PAINT_KEYS = {"color": {"opacity", "shadow", "soft", "target", "inducer"}, "gradient": {"angle"}}
 TOO_MANY = f"the plate is past the limit of {MAX_SHAPES:,} shapes"
@@ -42,10 +44,16 @@ def expand(
         raise IllusionError(f"a {kind} takes one color; for several, use gradient")
     if entry.target and (entry.opacity < 1 or entry.shadow or entry.soft):
         raise IllusionError("a target must be opaque; lay the veil or shadow over it instead")
+    if entry.text and entry.gradient:
+        raise IllusionError("a text takes one color, and no gradient")
     if entry.inducer and not entry.target:
         raise IllusionError("only a target has an inducer")
     if area := entry.stripes or entry.checkers:
         figures = _pattern(entry, area, turns)
+    elif entry.text:
+        box = Rect(*entry.at) if entry.at else canvas
+        words = typeset(entry.text, box.width / box.height).fitted(box)
+        figures = [(figure, 0) for word in words for figure in word.figures]
     else:
         figures = [(_figure(entry, canvas, folder), 0)]
     if len(figures) * math.prod(repeat.count for repeat in entry.repeat) > MAX_SHAPES:

@@ -83,6 +83,8 @@ class _PlateBuilder:
         if file.goal or any(entry.target for entry in entries):
             parts["goal"], *more = self._goals()
             parts["more_goals"] = tuple(more)
+        if any(entry.text for entry in entries):
+            parts["intricate"] = True
         try:
             plate = replace(base, **parts) if base else self._drawn(parts)
         except PartError as error:
@@ -99,8 +101,9 @@ class _PlateBuilder:
         listed = [(p.shapes, p.size, p.line) for p in file.panels or ()]
         given = listed or [(file.shapes or [], None, None)]
         panels = tuple(self._panel(number, *panel) for number, panel in enumerate(given))
-        if self._logos:
+        if self._logos or parts.get("intricate"):
             parts.setdefault("scoring_size", _size_that_holds(panels))
+        if self._logos:
             parts.setdefault("reveal", "fade")
         geometries = scoring_geometries(panels, parts.get("scoring_size", Plate.scoring_size))
         for panel, geometry in zip(panels, geometries, strict=True):
@@ -256,7 +259,7 @@ class _PlateBuilder:
 
 
 def _size_that_holds(panels: Sequence[Panel]) -> int:
-    """The least scoring size that keeps a logo's thin parts."""
+    """The least scoring size that keeps the thin parts of a logo or of letters."""
     return next(
         (size for size in _LOGO_SIZES if not any(lost_shape(p, size) is not None for p in panels)),
         _LOGO_SIZES[-1],

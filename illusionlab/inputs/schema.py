@@ -200,8 +200,10 @@ class ShapeEntry(Part):
     logo: Name | None = None
     """A PNG or SVG of flat colors beside this file. Its colors are numbered from the one that
     covers most, and each gets the slot COLOR-1, COLOR-2, ... and the target TARGET-1, ..."""
+    text: Name | None = None
+    """Words in bold, wrapped and centered."""
     at: Area | None = None
-    """With mask or logo: the x, y, width and height to fit it in. By default the panel."""
+    """With mask, logo or text: the x, y, width and height to fit it in. By default the panel."""
     arc: Pair | None = None
     """With circle, ellipse or ring: keep these degrees, clockwise from the right."""
     width: Length | None = None

@@ -98,13 +98,15 @@ class Plate(Pictured):
     """Palettes that its author chose, each with a `#rrggbb` for every slot that has none."""
     marks: tuple[Mark, ...] = ()
     """The targets to letter in pictures for show, from A."""
+    intricate: bool = False
+    """Whether it may have detail finer than its scoring size, as letters and photographs do."""
 
     def __post_init__(self) -> None:
         self._check_names()
         self._check_marks()
         check_range("degrees", self.degrees, MIN_DEGREES, MAX_DEGREES)
         for number, (panel, geometry) in enumerate(zip(self.panels, self.geometries, strict=True)):
-            if (lost := lost_shape(panel, self.scoring_size)) is not None:
+            if not self.intricate and (lost := lost_shape(panel, self.scoring_size)) is not None:
                 raise PartError(
                     f"a shape in {panel.shapes[lost].color} has detail finer than the "
                     f"{self.scoring_size} pixels that it is scored at; thicken it, or declare a "

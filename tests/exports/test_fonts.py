@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import illusionlab
-from illusionlab.exports import fonts, plots
+from illusionlab.exports import plots
+from illusionlab.stimuli import typefaces
 
 pytestmark = pytest.mark.filterwarnings("error")
 NAMES = "同時 रंग สี 🎨"
@@ -48,9 +49,9 @@ def installed(monkeypatch):
     paths = []
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: paths)
     monkeypatch.setattr(font_manager.fontManager, "ttflist", font_manager.fontManager.ttflist[:])
-    fonts._installed.cache_clear()
+    typefaces.installed.cache_clear()
     yield paths
-    fonts._installed.cache_clear()
+    typefaces.installed.cache_clear()
 
 
 def chart(name):

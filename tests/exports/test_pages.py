@@ -86,9 +86,13 @@ def test_the_gallery_has_every_plate_and_fits_a_phone(visit, install):
     page = visit(illusionlab.gallery(), **PHONE)
     names = [plate["name"] for plate in illusionlab.list()["plates"]]
     assert page.locator("h2").all_inner_texts() == [name for name in names if name != "bad"]
+    built_in = [illusionlab.load_plate(name) for name in names if name not in ("bad", "extra")]
     assert "bad is left out" in page.locator(".note").first.inner_text()
-    assert page.locator("h3:text-is('Weak')").count() == 15
-    expect(page.locator(".playground:visible")).to_have_count(17)
+    assert page.locator("h3:text-is('Weak')").count() == len(
+        [plate for plate in built_in if plate.goals and plate.goal.aim != "steady"]
+    )
+    playable = 1 + sum(bool(plate.goals) for plate in built_in)
+    expect(page.locator(".playground:visible")).to_have_count(playable)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert (
         len(
