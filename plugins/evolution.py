@@ -30,7 +30,7 @@ _OVERSHOOT = 0.1
 """Newcomers are drawn this far past the cube and clipped, since good palettes lie on bounds."""
 _ELITE = 4
 """How many of each niche's best go on to the next search."""
-_NICHE_MARGIN = 1.25
+_NICHE_MARGIN = 1.15
 """Niches lie further apart than finalists must, since their leaders still move."""
 
 
@@ -124,15 +124,13 @@ class Evolution:
         return np.asarray(parents + np.where(odd, gaussian, (first - second) * weights))
 
     def _niches(self, population: Population, last: int) -> list[Bools]:
-        """All candidates, then those unlike the best one, then those unlike the best two, ..."""
-        niches = [np.ones(len(population.points), dtype=np.bool_)]
+        """All candidates, then those that add most to the best one, then to the best two, ..."""
+        field = self._space.field(population.palettes, _NICHE_MARGIN)
+        niches = [field.unlike]
         for _ in range(last):
-            niche = niches[-1]
-            if niche.any():
-                best = int(np.where(niche, population.expected, -np.inf).argmax())
-                leader = population.palettes.take([best])
-                niche = niche & self._space.unlike(population.palettes, leader, _NICHE_MARGIN)
-            niches.append(niche)
+            if niches[-1].any():
+                field = field.without(int(np.where(niches[-1], population.expected, -np.inf).argmax()))
+            niches.append(field.freshest())
         return niches
 
     def _allowed(self, forecast: Forecast, points: Floats) -> Population | None:

@@ -15,21 +15,26 @@ from illusionlab.stimuli.palettes import Palettes
 _Key = tuple[str, ...]
 
 
+_GOOD = 0.55
+"""The share of the best value that a palette must keep, to be preferred for its colors."""
 _ROUNDS = 3
 """Of reading controls. Each may strike out finalists, whose places others then take."""
 
 
 def pick(scores: Iterable[Score], space: Space, standard: Standard, count: int) -> list[Score]:
-    """Best first, without any that looks like a better one. If none meets the goal, the closest."""
+    """The best, and the best of those that add most to it. If none meets the goal, the closest."""
     ranked = sorted(scores, key=lambda score: score.value, reverse=True)
     ranked = [score for score in ranked if not standard.doubt(score)] or ranked[:1]
-    palettes = Palettes.of([score.colors for score in ranked]) if ranked else Palettes({})
-    chosen, remaining = list[Score](), np.ones(len(ranked), dtype=np.bool_)
-    while remaining.any() and len(chosen) < count:
-        best = int(remaining.argmax())
-        chosen.append(ranked[best])
-        remaining &= space.unlike(palettes, palettes.take([best]))
-    return chosen
+    if not ranked:
+        return []
+    values = np.array([score.value for score in ranked])
+    # Below zero a value is a miss, and every one that meets the goal is good.
+    good = (values >= _GOOD * values[0]) | (values[0] <= 0)
+    chosen, field = [0], space.field(Palettes.of([score.colors for score in ranked]))
+    while len(chosen) < count and (field := field.without(chosen[-1])).unlike.any():
+        freshest = field.freshest(good)
+        chosen.append(int((freshest if freshest.any() else field.unlike).argmax()))
+    return [ranked[index] for index in sorted(chosen)]
 
 
 def finalists(

@@ -10,7 +10,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.constraints import Constraints
 from illusionlab.optimization.space.decoding import Listed, decoder_for
-from illusionlab.optimization.space.diversity import Diversity
+from illusionlab.optimization.space.diversity import Diversity, Field
 from illusionlab.optimization.space.focus import focused
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
@@ -88,9 +88,9 @@ class Space:
         shown = self.plate.shown(self._palettes(self._anchors[:_SAMPLE]))
         return bool(np.ptp(shown, axis=1).any())
 
-    def unlike(self, palettes: Palettes, other: Palettes, margin: float = 1.0) -> Bools:
-        """Which palettes look plainly different from the one in `other`, and from its mirror."""
-        return self._diversity.unlike(palettes, other, margin)
+    def field(self, palettes: Palettes, margin: float = 1.0) -> Field:
+        """To choose varied ones from. A margin above 1 asks for more difference."""
+        return self._diversity.field(palettes, margin)
 
     @cached_property
     def _diversity(self) -> Diversity:
