@@ -47,10 +47,11 @@ class Search:
             first_budget=plan.first_budget or self.budget,
             capacity=capacity,
         )
-        prior = Prior(distilled, self.space, observer.estimate) if distilled else None
+        judge = self.evaluator.judge
+        prior = Prior(distilled, self.space, judge, observer.estimate) if distilled else None
         problem = Problem(
             self.space,
-            self.evaluator.judge,
+            judge,
             seed=strategy.seed,
             budget=self.opening.first_budget,
             steps=observer.steps,
