@@ -6,7 +6,6 @@ objective, is known. So `shift_model` learns h, draws from it pass through g to 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -47,8 +46,7 @@ class Composite(Optimizer):
                 f"{MAX_TARGETS}; name fewer, or use another optimizer, such as cma-es"
             )
         self._problem, self._plate = problem, problem.space.focus
-        self._judge = replace(problem.judge, subject=self._plate)
-        self._in_goal = [whole.targets.index(name) for name in self._plate.targets]
+        self._judge = problem.focus_judge
         self._initial = 0 if problem.prior else max(initial, 1)
         # Every other proposal goes to the leading palette, the rest to those unlike it in turn.
         self._turns = [turn for niche in range(1, niches) for turn in (0, niche)] or [0]
@@ -104,17 +102,12 @@ class Composite(Optimizer):
                 for row in targets
             ]
         )
-        outputs[..., :3] -= self._guess(palettes)
+        outputs[..., :3] -= self._problem.first_guess(palettes)
         rough = np.array([trial.steps != self._problem.steps for trial in self._remembered])
         self._model.fit(palettes, outputs, rough)
 
-    def _guess(self, palettes: Palettes) -> Floats:
-        """The readings that the model's shifts are measured from."""
-        prior = self._problem.prior
-        return prior(palettes)[:, self._in_goal] if prior else self._plate.shown(palettes) / 255
-
     def _forecast(self, palettes: Palettes, seed: int, explore: bool) -> tuple[Floats, Floats]:
-        count, size = palettes.count, _AT_ONCE // len(self._in_goal) ** 2
+        count, size = palettes.count, _AT_ONCE // len(self._plate.targets) ** 2
         parts = (palettes.take(slice(start, start + size)) for start in range(0, count, size))
         values = np.concatenate([self._draw_values(part, seed) for part in parts], axis=1)
         values = np.sort(np.nan_to_num(values, nan=_HOPELESS), axis=0)
@@ -123,7 +116,7 @@ class Composite(Optimizer):
 
     def _draw_values(self, palettes: Palettes, seed: int) -> Floats:
         """g(mean + deviation * z) for several standard normal z: (draws, palettes)."""
-        guess = self._guess(palettes)
+        guess = self._problem.first_guess(palettes)
         if not self._remembered:
             # The prior has no latents, so its colors stand in for them.
             return self._judge.values(palettes, guess, guess)[None]

@@ -129,7 +129,9 @@ class Evolution:
         niches = [field.unlike]
         for _ in range(last):
             if niches[-1].any():
-                field = field.without(int(np.where(niches[-1], population.expected, -np.inf).argmax()))
+                field = field.without(
+                    int(np.where(niches[-1], population.expected, -np.inf).argmax())
+                )
             niches.append(field.freshest())
         return niches
 

@@ -5,7 +5,7 @@ cell may win another. The search runs on guesses, and each round's winners are t
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -105,8 +105,6 @@ class Mapper(Optimizer):
 
     def __init__(self, cells: Cells, problem: Problem) -> None:
         self._cells, self._problem, self._plate = cells, problem, problem.space.focus
-        self._judge = replace(problem.judge, subject=self._plate)
-        self._in_goal = [cells.plate.targets.index(name) for name in self._plate.targets]
         self._random = np.random.default_rng(problem.seed)
         self._opening = 0 if problem.prior else OPENING_ROUNDS
         self._trials: list[Trial] = []
@@ -131,17 +129,13 @@ class Mapper(Optimizer):
     def tell(self, trials: Sequence[Trial]) -> None:
         self._trials += [trial for trial in trials if trial.score]
 
-    def _first_guess(self, palettes: Palettes) -> Floats:
-        prior = self._problem.prior
-        return prior(palettes)[:, self._in_goal] if prior else self._plate.shown(palettes) / 255
-
     def _departure(self) -> Guess | None:
         """Of the trials from the first guess, as readings of the drawn colors plus that."""
         if not (scores := [trial.score for trial in self._trials if trial.score]):
             return None
         plate, palettes = self._plate, Palettes.of([score.colors for score in scores])
         raw = np.array([[s.targets[name].raw_rgb for name in plate.targets] for s in scores])
-        raw += plate.shown(palettes) / 255 - self._first_guess(palettes)
+        raw += plate.shown(palettes) / 255 - self._problem.first_guess(palettes)
         ends = np.cumsum([len(panel.targets) for panel, _ in plate.scored])[:-1]
         return Guess(
             plate, palettes, [Reading(part) for row in raw for part in np.split(row, ends)]
@@ -149,11 +143,11 @@ class Mapper(Optimizer):
 
     def _fitness(self, points: Floats, departure: Guess | None) -> Floats:
         palettes, kept = self._problem.space.attempt(points)
-        raw = self._first_guess(palettes)
+        raw = self._problem.first_guess(palettes)
         if departure:
             raw = raw + departure(palettes) - self._plate.shown(palettes) / 255
         # A guess has no latents, so its colors stand in for them.
-        values = self._judge.values(palettes, raw, raw)
+        values = self._problem.focus_judge.values(palettes, raw, raw)
         values = np.where(kept & np.isfinite(values), values, -np.inf)
         return np.asarray(values - _PULL * (self._cells.distances(palettes) - _NEAR).clip(0))
 

@@ -1,7 +1,8 @@
 """The optimizer extension point: batched ask and tell on the unit cube."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 from illusionlab.color import Floats
@@ -34,6 +35,18 @@ class Problem:
     @property
     def dimensions(self) -> int:
         return self.space.dimensions
+
+    @cached_property
+    def focus_judge(self) -> Judge:
+        """Of `space.focus`, which has only the goal's targets."""
+        return replace(self.judge, subject=self.space.focus)
+
+    def first_guess(self, palettes: Palettes) -> Floats:
+        """At the raw readings of the goal's targets: the prior's, or else the colors as drawn."""
+        whole, focus = self.space.plate, self.space.focus
+        if not self.prior:
+            return focus.shown(palettes) / 255
+        return self.prior(palettes)[:, [whole.targets.index(name) for name in focus.targets]]
 
 
 @runtime_checkable
