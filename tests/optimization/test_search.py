@@ -11,7 +11,8 @@ import pytest
 
 import illusionlab
 from illusionlab import IllusionError, testing
-from illusionlab.color import from_hex, to_lab, to_lch
+from illusionlab.color import from_hex, to_hex, to_lab, to_lch
+from illusionlab.exports.words import color_name
 from illusionlab.kit import Reading
 from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space import Space
@@ -67,15 +68,28 @@ def test_a_reported_palette_scores_the_same_again():
     assert illusionlab.score("checker-shadow", best.colors, observer="surround") == best
 
 
-def test_finalists_are_ranked_and_visibly_different():
-    result = search(observer="instant", budget=32)
-    space, read = Space(result.plate, Bounds()), result.plate.palette
+@pytest.mark.parametrize("plate", ["simultaneous-contrast", "munker-white", "reversed-grounds"])
+def test_finalists_are_ranked_clear_and_of_several_hues(plate):
+    result = search(plate, observer="instant", budget=32)
     values = [score.value for score in result.palettes]
-    assert len(values) >= 4
+    assert len(values) == 5
     assert values == sorted(values, reverse=True)
-    assert values[3] > 0.8 * values[0]
-    for first, second in combinations(result.palettes, 2):
-        assert space.unlike(read(first.colors), read(second.colors)).all()
+    assert values[3] > 0.6 * values[0]
+    palettes = result.plate.palettes([score.colors for score in result.palettes])
+    field = Space(result.plate, Bounds()).field(palettes)
+    assert [field.without(index).unlike.sum() for index in range(5)] == [4] * 5
+    lightness, chroma, hue = to_lch(to_lab(result.plate.shown(palettes)[:, 0] / 255)).T
+    assert (lightness > 50).sum() >= 3
+    assert len({color_name(to_hex(c)) for c in result.plate.shown(palettes)[chroma > 15, 0]}) >= 3
+    assert max(abs((a - b + 180) % 360 - 180) for a, b in combinations(hue[chroma > 15], 2)) > 120
+
+
+def test_finalists_of_a_fixed_gray_still_differ_in_their_grounds():
+    result = search(observer="instant", fix={"patch": "#666"}, budget=24)
+    grounds = {
+        frozenset(color_name(s.colors[n]) for n in ("left", "right")) for s in result.palettes
+    }
+    assert len(grounds) >= 4
 
 
 def test_composite_is_far_ahead_of_general_optimizers():

@@ -127,5 +127,4 @@ def test_a_mirror_image_is_not_a_different_palette():
     plate = illusionlab.load_plate("simultaneous-contrast")
     rows = [("gray", "teal", "plum"), ("gray", "plum", "teal"), ("tan", "blue", "yellow")]
     palettes = plate.palettes([dict(zip(plate.slots, row, strict=True)) for row in rows])
-    first = palettes.take([0])
-    assert Space(plate, Bounds()).unlike(palettes, first).tolist() == [False, False, True]
+    assert Space(plate, Bounds()).field(palettes).without(0).unlike.tolist() == [False, False, True]
