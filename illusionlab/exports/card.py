@@ -11,6 +11,7 @@ import numpy as np
 from illusionlab.color import Floats, from_hex, to_hex
 from illusionlab.errors import IllusionError
 from illusionlab.exports.artwork import Artwork
+from illusionlab.exports.marks import labels_of, lettering
 from illusionlab.exports.png import png
 from illusionlab.scoring.scores import Score
 from illusionlab.stimuli.palettes import Palette
@@ -50,7 +51,12 @@ class Card:
     def same(self) -> bool:
         return all(len({self.shown[t] for t in goal.targets}) == 1 for goal in self.plate.goals)
 
-    def artwork(self, view: View = "plate") -> Artwork:
+    @property
+    def showy_view(self) -> View:
+        return "scene" if self.plate.scene else "plate"
+
+    def artwork(self, view: View = "plate", marked: bool = False) -> Artwork:
+        """Marks are for show. A stimulus has none."""
         panels = self.plate.panels
         if view.startswith("scene"):
             if not self.plate.scene:
@@ -62,23 +68,26 @@ class Card:
         ]
         if view.endswith("revealed") and self.plate.goals:
             if self._is_match and view == "revealed":
-                return self._side_by_side()
-            if self.plate.reveal == "bridge":
+                panels = (self._side_by_side(),)
+                painted = [[*panels[0].shapes]]
+            elif self.plate.reveal == "bridge":
                 for goal in self.plate.goals:
-                    painted = [
-                        a + b for a, b in zip(painted, self._bridge(goal.targets), strict=True)
-                    ]
+                    for shapes, bars in zip(
+                        painted, self._bridge(panels, goal.targets), strict=True
+                    ):
+                        shapes += bars
             else:
                 painted = [self._bare(*pair) for pair in zip(panels, painted, strict=True)]
+        for panel, shapes in zip(panels, painted, strict=True) if marked else ():
+            shapes += lettering(self.plate, panel, self.shown)
         return Artwork(
             tuple(replace(p, shapes=tuple(s)) for p, s in zip(panels, painted, strict=True))
         )
 
-    def showpiece(self) -> tuple[Artwork, Artwork]:
+    def showpiece(self, marked: bool = True) -> tuple[Artwork, Artwork]:
         """The plate at its most striking, and its proof."""
-        if self.plate.scene:
-            return self.artwork("scene"), self.artwork("scene-revealed")
-        return self.artwork("plate"), self.artwork("revealed")
+        proof: View = "scene-revealed" if self.plate.scene else "revealed"
+        return self.artwork(self.showy_view, marked), self.artwork(proof, marked)
 
     def _repr_png_(self) -> bytes:
         return png(self.showpiece()[0], height=256)
@@ -88,7 +97,7 @@ class Card:
         """A bridge between two near colors would read as one bar."""
         return self.plate.reveal == "bridge" and not self.same and len(self.plate.targets) == 2
 
-    def _side_by_side(self) -> Artwork:
+    def _side_by_side(self) -> Panel:
         """The targets' colors as large touching blocks, on one even ground."""
         names, aspect = self.plate.targets, Artwork(self.plate.panels).aspect
         width = _BLOCKS * aspect / len(names)
@@ -97,7 +106,7 @@ class Card:
             Shape(Rect(left + n * width, 0.25, width, 0.5), self.shown[name], name)
             for n, name in enumerate(names)
         ]
-        return Artwork((Panel(aspect, 1, (Shape(Rect(0, 0, aspect, 1), self._backdrop), *blocks)),))
+        return Panel(aspect, 1, (Shape(Rect(0, 0, aspect, 1), self._backdrop), *blocks))
 
     def _bare(self, panel: Panel, shapes: list[Shape]) -> list[Shape]:
         """With shapes lifted or faded. A target keeps its color, even if a shadow gave it that."""
@@ -120,11 +129,11 @@ class Card:
         level = np.mean([from_hex(color) for color in self.shown.values()])
         return "#3c3c3c" if level > 150 else "#ececec"
 
-    def _bridge(self, targets: Collection[str]) -> list[list[Shape]]:
+    def _bridge(self, panels: tuple[Panel, ...], targets: Collection[str]) -> list[list[Shape]]:
         """A bar from each target to the next, each half in its own end's color."""
-        plate, edges, piers = self.plate, Artwork(self.plate.panels).edges, []
-        for panel, geometry, edge in zip(plate.panels, plate.geometries, edges, strict=False):
-            labels = geometry.raster.labels
+        edges, piers = Artwork(panels).edges, []
+        for panel, edge in zip(panels, edges, strict=False):
+            labels = labels_of(panel, self.plate.scoring_size)
             for label, target in enumerate(panel.targets, start=1):
                 if target in targets:
                     # The target's own pixel nearest its middle, which in a ring is not the middle.
@@ -147,7 +156,7 @@ class Card:
             for begin, target in ((start, first), ((start + end) / 2, second))
         ]
         bridges = []
-        for panel, edge in zip(plate.panels, edges, strict=False):
+        for panel, edge in zip(panels, edges, strict=False):
             origin, scale = np.array([edge, 0]), panel.height
             bars = [
                 (

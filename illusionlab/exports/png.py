@@ -12,10 +12,15 @@ from illusionlab.color import Bytes, from_hex
 from illusionlab.errors import IllusionError
 from illusionlab.exports.artwork import NEUTRAL, Artwork, colors_of
 from illusionlab.exports.defaults import DEFAULT_HEIGHT
+from illusionlab.exports.seams import sealed
+from illusionlab.exports.smoothing import aligned, smoothed
 from illusionlab.stimuli.raster import check_size, rasterize
 from illusionlab.stimuli.shapes import Panel
 
 MAX_GIF_PIXELS = 4096 * 2304
+_MOST_EDGE = 1 / 3
+"""A stimulus is left sharp if smoothing would take more than this share of a target's mask."""
+_COMMONEST = 64
 _WIPE_FRAMES, _HOLD_MS, _WIPE_MS = 16, 2500, 50
 
 
@@ -25,7 +30,10 @@ def draw(
     height: int | None = None,
     targets: Sequence[str] = (),
 ) -> tuple[Bytes, Bytes]:
-    """The pixels, and a mask of `targets` in rising grays. Given both sides, it is centered."""
+    """The pixels, and a mask of `targets` in rising grays. Given both sides, it is centered.
+
+    The mask leaves out the pixels of a smoothed edge, so a target is one color under it.
+    """
     if any(side is not None and side < 1 for side in (width, height)):
         raise IllusionError("width and height must be 1 or more")
     width = width or max(1, round((height or DEFAULT_HEIGHT) * artwork.aspect))
@@ -42,15 +50,22 @@ def draw(
     edges = [(width - wide) // 2 + round(edge / artwork.aspect * wide) for edge in artwork.edges]
     for panel, (left, right) in zip(artwork.panels, pairwise(edges), strict=True):
         if right > left:
-            raster, window = (
-                rasterize(panel, right - left, high),
-                np.s_[top : top + high, left:right],
-            )
-            pixels[window] = raster.draw(colors_of(panel))
-            if targets:
-                levels = [0, *(grays.get(name, 0) for name in panel.targets)]
-                mask[window] = np.array(levels, dtype=np.uint8)[raster.labels]
+            window = np.s_[top : top + high, left:right]
+            _paint(aligned(panel), pixels[window], mask[window], grays)
     return pixels, mask
+
+
+def _paint(panel: Panel, pixels: Bytes, mask: Bytes, grays: Mapping[str, int]) -> None:
+    raster = rasterize(panel, mask.shape[1], mask.shape[0])
+    pixels[:] = raster.draw(colors_of(panel))
+    edge, colors = smoothed(panel, pixels)
+    if grays:
+        levels = np.array([0, *(grays.get(name, 0) for name in panel.targets)], dtype=np.uint8)
+        mask[:] = levels[raster.labels]
+        whole, lost = (np.bincount(part.ravel(), minlength=256)[1:] for part in (mask, mask[edge]))
+        if (lost > _MOST_EDGE * whole).any():
+            return
+    pixels[edge], mask[edge] = colors, 0
 
 
 def mask_levels(targets: Sequence[str]) -> dict[str, int]:
@@ -80,10 +95,26 @@ def split(panel: Panel, height: int) -> tuple[Bytes | None, Panel]:
     """
     count = max((n + 1 for n, shape in enumerate(panel.shapes) if not shape.flat), default=0)
     if not count:
-        return None, panel
+        return None, sealed(panel)
     under = Artwork((Panel(panel.width, panel.height, panel.shapes[:count]),))
     pixels = draw(under, height=round(height / max(1, under.aspect / 3)))[0]
-    return pixels, Panel(panel.width, panel.height, panel.shapes[count:])
+    return pixels, sealed(Panel(panel.width, panel.height, panel.shapes[count:]))
+
+
+def _indexed(pixels: Bytes, kept: Bytes) -> tuple[list[int], Bytes]:
+    """A GIF's palette, and each pixel's entry. The `kept` colors and the commonest stay exact."""
+    places = np.array([1 << 16, 1 << 8, 1], dtype=np.int32)
+    packed = pixels @ places
+    colors, counts = np.unique(packed, return_counts=True)
+    exact = np.union1d(kept @ places, colors[np.argsort(-counts)[:_COMMONEST]])
+    room = 256 - len(exact)
+    reduced = Image.fromarray(pixels).quantize(
+        room, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+    )
+    own = exact.searchsorted(packed).clip(max=len(exact) - 1)
+    indices = np.where(exact[own] == packed, own, np.asarray(reduced) + len(exact))
+    palette = (exact[:, None] // places % 256).ravel().tolist()
+    return palette + (reduced.getpalette() or [])[: 3 * room], indices.astype(np.uint8)
 
 
 def gif(before: Artwork, after: Artwork, width: int | None, height: int | None) -> bytes:
@@ -92,14 +123,8 @@ def gif(before: Artwork, after: Artwork, width: int | None, height: int | None) 
     first, mask = draw(before, width, height, targets)
     if mask.size > MAX_GIF_PIXELS:
         raise IllusionError(f"a GIF is limited to {MAX_GIF_PIXELS:,} pixels")
-    both = Image.fromarray(np.concatenate([first, draw(after, width, height)[0]]))
-    # Targets get palette entries of their own, in case a shadow has more shades than a GIF holds.
-    exact = np.unique(first[mask > 0], axis=0)
-    reduced = both.quantize(256 - len(exact), Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    palette = exact.ravel().tolist() + (reduced.getpalette() or [])[: 3 * (256 - len(exact))]
-    indices = np.asarray(reduced) + np.uint8(len(exact))
-    for index, color in enumerate(exact):
-        indices[(np.asarray(both) == color).all(axis=-1)] = index
+    both = np.concatenate([first, draw(after, width, height)[0]])
+    palette, indices = _indexed(both, first[mask > 0])
     plain, revealed = np.split(indices, 2)
     frames = []
     for step in *range(_WIPE_FRAMES + 1), *range(_WIPE_FRAMES - 1, 0, -1):

@@ -1,6 +1,7 @@
 """SVG, for files and for pages."""
 
 import base64
+from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
@@ -10,7 +11,8 @@ from illusionlab.exports.artwork import Artwork
 from illusionlab.exports.defaults import DEFAULT_HEIGHT
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import encode, split
-from illusionlab.stimuli.shapes import Ellipse, Figure, Panel, Rect
+from illusionlab.exports.smoothing import is_upright
+from illusionlab.stimuli.shapes import Bitmap, Ellipse, Figure, Panel, Rect
 
 _HEIGHT = DEFAULT_HEIGHT
 
@@ -49,9 +51,14 @@ def _elements(panel: Panel, detail: int) -> Iterator[str]:
         yield f'<image {size} preserveAspectRatio="none" href="{data_uri(encode(pixels))}"/>'
     elif rest.shapes[0].figure != Rect(0, 0, panel.width, panel.height):
         yield f'<rect {size} fill="#ffffff"/>'
+    # The colors of one logo abut along every cell, where smoothing would leave seams.
+    frames = Counter(s.figure.frame for s in rest.shapes if isinstance(s.figure, Bitmap))
     for shape in rest.shapes:
+        figure = shape.figure
+        sharp = frames[figure.frame] > 1 if isinstance(figure, Bitmap) else is_upright(figure)
         named = f' data-target="{escape(shape.target)}"' if shape.target else ""
-        yield f'<path d="{_path(shape.figure)}" fill="{shape.color}" fill-rule="evenodd"{named}/>'
+        named += "" if sharp else ' shape-rendering="geometricPrecision"'
+        yield f'<path d="{_path(figure)}" fill="{shape.color}" fill-rule="evenodd"{named}/>'
 
 
 def _path(figure: Figure) -> str:

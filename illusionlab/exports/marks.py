@@ -1,0 +1,109 @@
+"""Draws the letters that show a reader where the targets are."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from illusionlab.color import Bools, Floats, from_hex, to_lab
+from illusionlab.stimuli.marks import Mark
+from illusionlab.stimuli.plate import Plate
+from illusionlab.stimuli.raster import rasterize
+from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
+
+_RADIUS = 0.036
+"""Of the disc that holds a letter, as a share of the picture's height."""
+_CAPITAL, _LINE = 1.1, 0.09
+"""The height of a letter and half the width of a line, in such radii."""
+_INK, _PAPER = "#1c1c1c", "#ffffff"
+_FINE = 192
+"""The fewest pixels along a panel's shorter side, when looking for its targets."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Place:
+    at: Floats
+    leads_to: Floats | None
+    """On the target, unless the letter itself is."""
+
+
+@lru_cache(16)
+def labels_of(panel: Panel, scoring_size: int) -> NDArray[np.int32]:
+    """Where its targets are, numbered from 1."""
+    return rasterize(panel, *panel.pixel_size(max(_FINE, scoring_size))).labels
+
+
+def lettering(plate: Plate, panel: Panel, shown: Mapping[str, str]) -> Iterator[Shape]:
+    """The marks of the targets in this panel: one of the plate's own, its scene, or a proof."""
+    own, radius = panel in plate.panels, _RADIUS * panel.height
+    for mark in plate.marks:
+        if mark.target not in panel.targets:
+            continue
+        place = _place(panel, mark if own else Mark(mark.target), plate.scoring_size)
+        (x, y), ink = place.at.tolist(), _INK
+        if place.leads_to is not None:
+            for color, extra in (_INK, _LINE * radius), (_PAPER, 0):
+                half = _LINE * radius * 0.7 + extra * 0.7
+                yield Shape(_line(place.at, place.leads_to, half), color)
+                yield Shape(Ellipse(x, y, radius + extra, radius + extra), color)
+        elif to_lab(from_hex(shown[mark.target]) / 255)[0] < 58:
+            ink = _PAPER
+        glyph, high = _glyph(plate.letters[mark.target]), _CAPITAL * radius
+        wide = high * glyph.shape[1] / glyph.shape[0]
+        yield Shape(Bitmap(Rect(x - wide / 2, y - high / 2, wide, high), glyph), ink)
+
+
+@lru_cache(64)
+def _place(panel: Panel, mark: Mark, scoring_size: int) -> _Place:
+    labels = labels_of(panel, scoring_size)
+    own, scale = labels == panel.targets.index(mark.target) + 1, len(labels) / panel.height
+    depth, radius = _depth(own), _RADIUS * len(labels)
+    roomy = depth >= 0.85 * depth.max()
+    if mark.at:
+        at = np.array(mark.at) * scale
+        on_it = np.linalg.norm(_nearest(depth > radius * 0.7, at) - at) < 1
+        inner = depth >= min(0.85 * depth.max(), radius / 2)
+        return _Place(at / scale, None if on_it else _nearest(inner, at) / scale)
+    heart = _nearest(roomy, _points(own).mean(axis=0))
+    if depth.max() > radius:
+        return _Place(heart / scale, None)
+    # Beside it: off every target if there is room, and inside the panel.
+    away = np.linalg.norm(np.indices(own.shape).T.swapaxes(0, 1)[..., ::-1] - heart, axis=-1)
+    fits = (_depth(np.ones_like(own)) > 1.5 * radius) & (away > 2.5 * radius)
+    clear = fits & (_depth(labels == 0) > 1.5 * radius)
+    at = _nearest(clear if clear.any() else fits, heart)
+    return _Place(at / scale, _nearest(roomy, at) / scale)
+
+
+def _depth(inside: Bools) -> Floats:
+    """How far each pixel lies within it, and within the panel."""
+    return np.asarray(scipy.ndimage.distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1])
+
+
+def _points(where: Bools) -> Floats:
+    return np.argwhere(where)[:, ::-1] + 0.5
+
+
+def _nearest(where: Bools, point: Floats) -> Floats:
+    """Of these pixels' centers. With none, a point that is far from all."""
+    points = np.concatenate([_points(where), [[1e6, 1e6]]])
+    return np.asarray(points[np.linalg.norm(points - point, axis=1).argmin()])
+
+
+def _line(start: Floats, end: Floats, half_width: float) -> Polygon:
+    side = (end - start)[::-1] * (1, -1)
+    side *= half_width / (np.linalg.norm(side) or 1)
+    corners = np.array([start + side, end + side, end - side, start - side])
+    return Polygon(tuple(map(tuple, corners.tolist())))
+
+
+@cache
+def _glyph(letter: str) -> Bools:
+    picture = Image.new("L", (200, 200))
+    font = ImageFont.load_default(140)
+    ImageDraw.Draw(picture).text((100, 100), letter, 255, font, "mm", stroke_width=2)
+    return np.asarray(picture.crop(picture.getbbox())) > 127
