@@ -13,6 +13,7 @@ from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Brief, Objective, Percepts, pairs
 from illusionlab.stimuli.angles import DEGREES
 from illusionlab.stimuli.goal import Goal
+from illusionlab.stimuli.marks import Mark
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
@@ -37,6 +38,7 @@ __all__ = [
     "Goal",
     "IllusionError",
     "Inversion",
+    "Mark",
     "Objective",
     "Observer",
     "Optimizer",

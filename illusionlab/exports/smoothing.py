@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from illusionlab.color import Bools, Bytes, Floats, from_linear, linear_light, to_bytes
-from illusionlab.stimuli.raster import _centers as centers
+from illusionlab.stimuli.raster import centers
 from illusionlab.stimuli.shapes import Figure, Panel, Polygon, Rect, Shape
 
 _OFFSETS = np.array([-3, -1, 1, 3]) / 8

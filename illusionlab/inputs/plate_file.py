@@ -22,6 +22,7 @@ from illusionlab.inputs.swatches import read_choice
 from illusionlab.inputs.yaml_tree import LineError
 from illusionlab.stimuli.detail import lost_shape
 from illusionlab.stimuli.goal import Aim, Goal, Wish
+from illusionlab.stimuli.marks import Mark
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Apart, Part, PartError, Plate, scoring_geometries
 from illusionlab.stimuli.raster import Raster
@@ -79,6 +80,10 @@ class _PlateBuilder:
         parts = {name: value for name in names if (value := getattr(file, name)) is not None}
         parts |= {"name": file.name or self._path.stem, "slots": self._slots}
         parts["apart"] = (*(base.apart if base else ()), *self._apart())
+        if file.marks is not None:
+            places = file.marks if isinstance(file.marks, dict) else {}
+            parts["marks"] = tuple(Mark(name, places.get(name)) for name in file.marks)
+            self._part_lines[Part("marks")] = self._key_lines["marks"]
         entries = [*(file.shapes or ()), *(e for panel in file.panels or () for e in panel.shapes)]
         if file.goal or any(entry.target for entry in entries):
             parts["goal"], *more = self._goals()

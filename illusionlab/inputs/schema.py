@@ -42,6 +42,7 @@ _FORMS = {
     "polygon": "[[x, y], [x, y], [x, y]]",
     "repeat": "{count: 4, step: [8, 0]}",
     "step": "[across, down]",
+    "marks": "[a, b], or {a: [x, y], b: [x, y]}",
     "apart": "[[first, second]]",
     "contrast": "{between: [first, second], at_least: 4.5}",
 }
@@ -66,6 +67,11 @@ Names = Annotated[list[Name], Field(min_length=1)]
 NameOrNames = Annotated[
     Annotated[Name, Tag("text")] | Annotated[Names, Tag("list")],
     Discriminator(_form, custom_error_type="form", custom_error_message="give a name or a list"),
+]
+
+MarkEntries = Annotated[
+    Annotated[list[Name], Tag("list")] | Annotated[dict[Name, Pair], Tag("map")],
+    Discriminator(_form, custom_error_type="list_type"),
 ]
 
 
@@ -291,6 +297,8 @@ class PlateFile(Part):
     degrees: Annotated[float, Field(ge=MIN_DEGREES, le=MAX_DEGREES)] | None = None
     """The whole plate's width in visual angle, as it is meant to be seen. By default 16."""
     reveal: Annotated[Literal["bridge", "lift", "fade"], Word] | None = None
+    marks: MarkEntries | None = None
+    """Targets to letter from A in pictures for show: a list, or each with an [x, y]."""
     parameters: dict[Name, str | float] = {}
     """Defaults that `--with` may change. `$name` stands for one, also in sums."""
     colors: Annotated[dict[Name, ColorEntry], Field(max_length=256)] = {}

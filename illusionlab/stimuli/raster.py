@@ -206,7 +206,7 @@ def rasterize(panel: Panel, width: int, height: int) -> Raster:
 def owners(panel: Panel, width: int, height: int) -> NDArray[np.int32]:
     """The index of the topmost flat shape at each pixel, or PAPER."""
     check_size(width, height)
-    xs, ys = _centers(width, panel.width), _centers(height, panel.height)
+    xs, ys = centers(width, panel.width), centers(height, panel.height)
     owner = np.full((height, width), PAPER, dtype=np.int32)
     for order, shape in enumerate(panel.shapes):
         if shape.flat:
@@ -221,7 +221,7 @@ def _with_paper(colors: Bytes) -> Bytes:
     )
 
 
-def _centers(count: int, length: float, margin: int = 0) -> Floats:
+def centers(count: int, length: float, margin: int = 0) -> Floats:
     # The nudge keeps rounding error from deciding a center that lies exactly on an edge.
     return (np.arange(-margin, count + margin) + 0.5 + 1e-7) * (length / count)
 
@@ -234,7 +234,7 @@ def _window(shape: Shape, xs: Floats, ys: Floats) -> tuple[slice, slice]:
 
 
 def _wash(shape: Shape, paint: int, panel: Panel, width: int, height: int) -> Wash | None:
-    xs, ys = _centers(width, panel.width), _centers(height, panel.height)
+    xs, ys = centers(width, panel.width), centers(height, panel.height)
     rows, columns = _window(shape, xs, ys)
     if rows.start == rows.stop or columns.start == columns.stop:
         return None
@@ -242,8 +242,8 @@ def _wash(shape: Shape, paint: int, panel: Panel, width: int, height: int) -> Wa
     soft = min(shape.soft * width / panel.width, min(width, height))
     radius = round(soft / 4)
     margin = 2 * radius
-    wide_xs = _centers(width, panel.width, margin)[columns.start : columns.stop + 2 * margin]
-    wide_ys = _centers(height, panel.height, margin)[rows.start : rows.stop + 2 * margin]
+    wide_xs = centers(width, panel.width, margin)[columns.start : columns.stop + 2 * margin]
+    wide_ys = centers(height, panel.height, margin)[rows.start : rows.stop + 2 * margin]
     alpha = shape.figure.covers(wide_xs, wide_ys[:, None]).astype(np.float64)
     if radius:
         span = 2 * radius + 1

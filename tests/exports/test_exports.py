@@ -83,7 +83,10 @@ def test_svg_in_a_browser_matches_the_png(visit, plate):
         :576, : pixels.shape[1]
     ]
     assert colors_in(shot[inside(mask > 0)]) == set(card.shown.values())
-    assert (np.abs(shot.astype(int) - pixels).max(axis=-1) > 4).mean() < 0.02
+    # A browser mixes an edge's colors in sRGB, and the PNG in linear light.
+    errors = np.abs(shot.astype(int) - pixels).max(axis=-1)
+    assert (errors > 4).mean() < 0.06
+    assert (errors > 96).mean() < 0.01
 
 
 @pytest.mark.parametrize("plate", TRICKY)

@@ -11,7 +11,7 @@ from PIL import Image
 
 import illusionlab
 from illusionlab import IllusionError
-from illusionlab.color import contrast_ratio, from_hex, to_hex, to_lab, to_lch
+from illusionlab.color import contrast_ratio, from_hex, linear_light, to_hex, to_lab, to_lch
 from illusionlab.exports.png import draw
 
 CLEAN = """\
@@ -206,7 +206,11 @@ def test_shared_files(shared, cli):
 )
 def test_figures_have_their_area(shape, area):
     drawn = pixels(with_shape(f"{{{shape}, color: red}}"), height=600)
-    assert (drawn == [255, 0, 0]).all(axis=-1).sum() / 400 == pytest.approx(area, rel=0.01)
+    # A pixel on a smoothed edge counts by the share of its green that the red hides.
+    before = linear_light(pixels(with_shape("{rect: [0, 0, 1, 1], color: left}"), height=600))
+    assert (1 - linear_light(drawn)[..., 1] / before[..., 1]).sum() / 400 == pytest.approx(
+        area, rel=0.01
+    )
 
 
 def test_gradients_veils_and_shadows():
