@@ -13,13 +13,14 @@ if TYPE_CHECKING:
     from illusionlab.api.distilling import distill
     from illusionlab.api.explaining import explain
     from illusionlab.api.mapping import atlas
-    from illusionlab.api.people import calibrate, study, validate
+    from illusionlab.api.people import calibrate, validate
     from illusionlab.api.perceiving import perceive
     from illusionlab.api.plates import list_all as list
     from illusionlab.api.plates import load_plate, new, schema
     from illusionlab.api.rendering import gallery, render
     from illusionlab.api.scoring import score
     from illusionlab.api.searching import Interrupted, load, search
+    from illusionlab.api.studying import convert, study
     from illusionlab.errors import IllusionError
     from illusionlab.optimization.results import Result
     from illusionlab.scoring.scores import Score
@@ -47,6 +48,7 @@ __all__ = [
     "audit",
     "calibrate",
     "compare",
+    "convert",
     "correct",
     "distill",
     "explain",
@@ -69,7 +71,8 @@ _HOMES = {
     "api.correcting": ["correct"],
     "api.distilling": ["distill"],
     "api.mapping": ["atlas"],
-    "api.people": ["calibrate", "study", "validate"],
+    "api.people": ["calibrate", "validate"],
+    "api.studying": ["convert", "study"],
     "api.perceiving": ["perceive"],
     "api.plates": ["list", "load_plate", "new", "schema"],
     "api.rendering": ["gallery", "render"],

@@ -1,58 +1,64 @@
-"""`validate`, `calibrate` and `study`: observers measured against people."""
+"""`validate` and `calibrate`: observers measured against people."""
 
-import logging
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
-from illusionlab.api.exhibits import presentable
 from illusionlab.api.keywords import ViewingKeywords, command
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.experiments.people import predict, report
-from illusionlab.experiments.people.datasets import Dataset, Display, Matches, Pairs
+from illusionlab.experiments.people.datasets import Dataset, Display, Matches, Pairs, Study
+from illusionlab.experiments.people.effects import effects
 from illusionlab.experiments.people.forms import read_all
 from illusionlab.experiments.people.report import Agreement, Report
-from illusionlab.experiments.people.study import study_page
 from illusionlab.exports import plots
-from illusionlab.exports.seals import write_exports
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.files import PathLike, check_new
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
+from illusionlab.observers.provenance import Provenance
 from illusionlab.observers.seeing import AnyCalibration
 from illusionlab.optimization.records import Setup
-from illusionlab.optimization.results import Result
-from illusionlab.optimization.settings import Bounds, Strategy, names_in
-from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.angles import DEGREES
 
-_log = logging.getLogger(__name__)
+Data: TypeAlias = PathLike | Sequence[PathLike]
 _HELD_OUT = "each surround left out"
 _BLIND = "none"
 
 
+def paths_in(data: Data) -> list[Path]:
+    if not (paths := [data] if isinstance(data, str | os.PathLike) else [*data]):
+        raise IllusionError("give a file or a folder of people's judgments")
+    return [Path(path) for path in paths]
+
+
 def _open(
-    data: PathLike, cells: Sequence[int], settings: Mapping[str, Any]
+    paths: Sequence[Path], cells: Sequence[int], settings: Mapping[str, Any]
 ) -> tuple[CalibratedObserver, Setup, list[Dataset], list[str]]:
     for cell in cells:
         check_range("a cell's pixels", cell, 1, 16)
     request = Request.of(settings, ViewingKeywords.__annotations__)
     # Read before the model loads, so that a mistake in the data shows at once.
     usual = Display(degrees=request.settings.viewing.degrees, cells=cells)
-    datasets, notes = read_all(Path(data), usual)
+    datasets, notes = read_all(paths, usual)
     observer = request.observer()()
     profile = observer.profile
     display = replace(usual, resolution=profile.resolution, detailed=profile.detailed)
     if display != usual:
-        datasets, notes = read_all(Path(data), display)
+        datasets, notes = read_all(paths, display)
     return observer, Setup.of(request.settings, observer), datasets, notes
 
 
-def _recorded(setup: Setup) -> dict[str, Any]:
-    unused = names_in(Criteria, Bounds, Strategy)
-    return {name: value for name, value in setup.to_json().items() if name not in unused}
+def _seen_by(
+    setup: Setup, datasets: Sequence[Dataset]
+) -> tuple[Provenance, dict[str, tuple[float, float]]]:
+    """And at what widths."""
+    sets = {d.name: (min(d.widths), max(d.widths)) for d in datasets if not isinstance(d, Study)}
+    widths = {width for ends in sets.values() for width in ends}
+    return replace(setup.provenance, degrees=widths.pop() if len(widths) == 1 else None), sets
 
 
 def _matched(matcher: predict.Matcher, name: str, calibration: AnyCalibration) -> Agreement:
@@ -70,7 +76,7 @@ def _held_out(
 
 
 def _agreements(
-    data: Dataset,
+    data: Matches | Pairs,
     observer: CalibratedObserver,
     progress: Progress | None = None,
     refit: bool = False,
@@ -93,7 +99,7 @@ def _simple_observers(beside: CalibratedObserver) -> list[CalibratedObserver]:
     return [Request.of({"observer": name}, ["observer"]).observer()() for name in names]
 
 
-def _baselines(rules: Sequence[CalibratedObserver], data: Dataset) -> list[Agreement]:
+def _baselines(rules: Sequence[CalibratedObserver], data: Matches | Pairs) -> list[Agreement]:
     """To see no shift is a baseline only where there is an error to measure."""
     rows = [row for rule in rules for row in _agreements(data, rule)]
     return [row for row in rows if row.observer != _BLIND or row.rms.value is not None]
@@ -101,7 +107,7 @@ def _baselines(rules: Sequence[CalibratedObserver], data: Dataset) -> list[Agree
 
 @command
 def validate(
-    data: PathLike,
+    data: Data,
     *,
     plot: PathLike | None = None,
     cells: Sequence[int] = (),
@@ -109,16 +115,19 @@ def validate(
     progress: Progress | None = None,
     **settings: Unpack[ViewingKeywords],
 ) -> Report:
-    """Score an observer, beside the simple ones, against the people in a file or a folder.
+    """Score an observer, beside the simple ones, against people's judgments.
+
+    For a study's answers, the report's `studies` also say whether people see the found palettes
+    more strongly than their controls.
 
     Args:
-        data: People's judgments, in a form that docs/agreement.md describes.
-        plot: A chart to write, of predicted against measured.
+        data: A file or a folder, or a list of them, in the forms of docs/agreement.md.
+        plot: A chart to write, of found against control and of predicted against measured.
         cells: The pixels a cell at which figures that come as grids are drawn.
         force: Let the chart replace a file that is not an unedited export of ours.
         progress: Called with the stimuli read and their number.
-        settings: Who looks, as for `search`. `degrees` is the width of each picture or panel
-            whose file gives none.
+        settings: Who looks, as for `search`. `degrees` is the width of each picture, panel
+            or plate whose file gives none.
 
     >>> _ = Path("matches.csv").write_text("test,surround,gray,match\\n#808080,black,gray,#909090")
     >>> validate("matches.csv", observer="surround").rows[0].directions
@@ -126,9 +135,10 @@ def validate(
     """
     if plot:
         plots.check_name(Path(plot), force)
-    observer, setup, datasets, notes = _open(data, cells, settings)
+    observer, setup, datasets, notes = _open(paths_in(data), cells, settings)
+    studies = [effect for d in datasets if isinstance(d, Study) for effect in effects(d, notes)]
     rows, rules = [], _simple_observers(observer)
-    for dataset in datasets:
+    for dataset in (dataset for dataset in datasets if not isinstance(dataset, Study)):
         try:
             found = _agreements(dataset, observer, progress, refit=observer.name != _BLIND)
         except IllusionError as error:
@@ -145,9 +155,11 @@ def validate(
                     "a column named degrees, or --degrees, says otherwise."
                 )
         rows += sorted(found + _baselines(rules, dataset), key=lambda row: row.data)
-    if not rows:
+    if not (rows or studies):
         raise IllusionError(notes[-1])
-    outcome = Report(tuple(rows), _recorded(setup), tuple(notes))
+    outcome = Report(
+        tuple(rows), setup.of_viewing(), *_seen_by(setup, datasets), tuple(notes), tuple(studies)
+    )
     if plot:
         plots.save(outcome.figure(), Path(plot), force)
     return outcome
@@ -155,7 +167,7 @@ def validate(
 
 @command
 def calibrate(
-    data: PathLike,
+    data: Data,
     out: PathLike,
     *,
     fit: Sequence[str] = (),
@@ -166,7 +178,7 @@ def calibrate(
     """Fit the calibration to people's matches, and save it for `calibration=`.
 
     Args:
-        data: As for `validate`. It must hold matches.
+        data: As for `validate`. It must hold matches. Those of noisy people are left out.
         out: The JSON file to write.
         fit: Which of the calibration's numbers to fit.
         force: Replace a file that is there.
@@ -181,11 +193,17 @@ def calibrate(
     for name in fit:
         if name not in predict.RANGES:
             raise unknown("number", name, predict.RANGES)
-    observer, setup, datasets, notes = _open(data, (), settings)
-    if not (matches := [dataset for dataset in datasets if isinstance(dataset, Matches)]):
+    observer, setup, datasets, notes = _open(paths := paths_in(data), (), settings)
+    where = ", ".join(map(str, paths))
+    if not (everyone := [dataset for dataset in datasets if isinstance(dataset, Matches)]):
+        if any(isinstance(dataset, Study) for dataset in datasets):
+            raise IllusionError(" ".join(notes))
         raise IllusionError(
-            f"{data} has only choices or ratings, which give no shift's size; give matches"
+            f"{where} has only choices or ratings, which give no shift's size; give matches"
         )
+    matches = [kept for dataset in everyone if (kept := dataset.without_noisy()).stimuli]
+    if dropped := sum(len(m.stimuli) for m in everyone) - sum(len(m.stimuli) for m in matches):
+        notes.append(f"The fit leaves out the {dropped} matches of those who are noisy.")
     name, start, rules = observer.name, observer.calibration, _simple_observers(observer)
     names = tuple(dict.fromkeys(fit)) or predict.free_numbers(start)
     read = partial(observer.read, progress=progress)
@@ -196,34 +214,21 @@ def calibrate(
         rows.append(_matched(matcher, f"{name}, before", start))
         rows.append(_matched(matcher, f"{name}, fitted", fitted))
         rows += _held_out(matcher, name, start, names) + _baselines(rules, matcher.data)
-    if any(2 * row.right < row.directed for row in rows if row.observer == f"{name}, fitted"):
+    after = [row for row in rows if row.observer == f"{name}, fitted"]
+    if 2 * sum(row.right for row in after) < sum(row.directed for row in after):
         raise IllusionError(
-            f"{name} gets most directions in {data} wrong, which no calibration mends"
+            f"{name} gets most directions in {where} wrong, which no calibration mends"
         )
-    observer.save_calibration(Path(out), fitted, [m.name for m in matches], names)
+    notes += [
+        f"Most directions in {row.data} go against the fit; it may be better left out."
+        for row in after
+        if 2 * row.right < row.directed
+    ]
+    provenance, degrees = _seen_by(setup, matches)
+    observer.save_calibration(
+        Path(out), fitted, [m.name for m in matches], names, provenance.to_json()
+    )
     numbers = ", ".join(f"{name} {getattr(fitted, name):g}" for name in names)
     notes.append(f"Wrote {out}, with {numbers}. Use it with --calibration.")
-    return Report(tuple(rows), _recorded(setup) | {"calibrated": asdict(fitted)}, tuple(notes))
-
-
-@command
-def study(run: PathLike | Result, out: PathLike | None = None, *, force: bool = False) -> Path:
-    """Write a page that takes a person's matches for a run's palettes, and saves them as CSV.
-
-    Args:
-        run: A search's folder, or its Result.
-        out: The page to write. By default study.html in that folder.
-        force: Replace a file that is not an unedited export of ours.
-
-    >>> from illusionlab import search
-    >>> _ = search("snake", observer="surround", budget=3, out="run")
-    >>> study("run").name
-    'study.html'
-    """
-    path = Path(out or Path("" if isinstance(run, Result) else run, "study.html"))
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise IllusionError(f"end the name {path} in .html")
-    if not (result := presentable(run)).found:
-        _log.warning("The study shows only the closest try. %s", result.notes[0])
-    write_exports({path: study_page(result)}, force)
-    return path
+    recorded = setup.of_viewing() | {"calibrated": asdict(fitted)}
+    return Report(tuple(rows), recorded, provenance, degrees, tuple(notes))

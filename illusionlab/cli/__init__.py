@@ -99,5 +99,6 @@ for _command in (
     people.validate,
     people.calibrate,
     people.study,
+    people.convert,
 ):
     main.add_command(options.debug(_command))

@@ -107,11 +107,18 @@ class CalibratedObserver:
         return layout, stimulus.colors.tobytes(), stimulus.degrees, steps
 
     def save_calibration(
-        self, path: Path, calibration: AnyCalibration, data: Sequence[str], numbers: Sequence[str]
+        self,
+        path: Path,
+        calibration: AnyCalibration,
+        data: Sequence[str],
+        numbers: Sequence[str],
+        provenance: dict[str, Any],
     ) -> None:
         """`data` names the sets that it was fitted to, and `numbers` what was fitted."""
         saved = {"calibration": asdict(calibration), "for": self.identity.to_json()}
-        write_record(path, saved | {"fit": {"data": data, "numbers": numbers}})
+        write_record(
+            path, saved | {"fit": {"data": data, "numbers": numbers}, "provenance": provenance}
+        )
 
     def _load_calibration(self, path: Path) -> AnyCalibration:
         saved = read_record(path)

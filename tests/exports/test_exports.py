@@ -194,6 +194,7 @@ def test_a_users_text_stays_text_in_pages(hostile, visit):
     assert page.inner_text(".control span") == HOSTILE
     assert visit("out/index.html").inner_text("h2") == f"={HOSTILE}"
     study = visit(illusionlab.study("run"))
+    study.fill("#distance", "60")
     study.click("text=Begin")
     assert (
         study.locator(".stimulus [data-target]").first.get_attribute("data-target") == f"={HOSTILE}"

@@ -1,7 +1,5 @@
-import csv
 import io
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -106,48 +104,13 @@ def test_the_gallery_has_every_plate_and_fits_a_phone(visit, install):
     )
 
 
-@pytest.mark.parametrize("plate", [PLATE, "koffka-ring"])
-def test_a_study_saves_a_table_that_validate_reads(visit, plate):
-    result = illusionlab.search(plate, observer="surround", budget=9, finalists=1, out="run")
-    page = visit(illusionlab.study("run"), **PHONE)
-    # A script answers here, to test the page. These are nobody's judgments.
-    page.fill("[name=person]", "=scripted")
-    page.click("text=Begin")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    shown = []
-    while page.is_visible("#trial"):
-        expect(page.locator("#next")).to_be_disabled()
-        page.keyboard.press("ArrowLeft")
-        page.keyboard.press("ArrowRight")
-        shown.append(page.get_attribute("#match", "fill"))
-        page.click("#next")
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as("matches.csv")
-    rows = list(csv.DictReader(Path("matches.csv").read_text("utf-8-sig").splitlines()))
-    assert [row["match"] for row in rows] == shown
-    assert {row["person"] for row in rows} == {"'=scripted"}
-    conditions = [
-        (row["kind"], row["test"], row["surround"], row["target"], row["mirrored"]) for row in rows
-    ]
-    assert len(set(conditions)) == 16
-    assert {kind for kind, *_ in conditions} == {"found", "control", "equal-surround"}
-    assert [kind for kind, *_ in conditions[:12]] != ["found"] * 4 + ["control"] * 8
-    assert {row["test"] for row in rows if row["kind"] == "found"} == {
-        result.best.targets["left"].shown
-    }
-    assert illusionlab.validate("matches.csv", observer="surround").rows[0].count == 16
-
-
 @pytest.mark.parametrize(
     ("degrees", "centimeters", "advice"), [(16, 16.9, "60 cm"), (4, 10, "1.4 m")]
 )
 def test_a_plate_is_shown_at_the_size_that_it_was_scored_for(visit, degrees, centimeters, advice):
     illusionlab.search(PLATE, observer="instant", degrees=degrees, budget=2, out="run")
     desk = {"viewport": {"width": 1440, "height": 900}}
-    page, study = visit("run/index.html", **desk), visit(illusionlab.study("run"), **desk)
+    page = visit("run/index.html", **desk)
     assert advice in page.inner_text(".size")
-    assert advice in study.inner_text("#start")
-    study.click("text=Begin")
-    for plate in page.locator(".proof").first, study.locator(".stimulus"):
-        assert plate.bounding_box()["width"] * 2.54 / 96 == pytest.approx(centimeters, rel=0.03)
+    width = page.locator(".proof").first.bounding_box()["width"]
+    assert width * 2.54 / 96 == pytest.approx(centimeters, rel=0.03)

@@ -1,16 +1,20 @@
-"""Finds people's data in a file or a folder, and knows each form by its columns."""
+"""Finds people's data in files and folders, and knows each form by its columns."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from illusionlab.errors import IllusionError
-from illusionlab.experiments.people import figures, matches
+from illusionlab.experiments.people import answers, figures, matches
 from illusionlab.experiments.people.datasets import Dataset, Display
 from illusionlab.experiments.people.grids import read_grids
-from illusionlab.inputs.tables import HeaderError, read_table
+from illusionlab.experiments.people.studies import read_studies
+from illusionlab.inputs.tables import HeaderError, Row, read_table
 
+SOURCES = ".whl", ".mat", ".pckl"
+"""Published files, which `convert` reads."""
+_TABLES, _PAGES = (".csv", ".tsv", ".json"), (".html", ".htm")
 _FORMS = (
     ({"bar_width_deg", "black_minus_white_mean"}, figures.read_bars),
     ({"color_set", "b_mean"}, figures.read_rings),
@@ -22,38 +26,63 @@ _COLUMNS = sorted(
 )
 
 
-def read_all(path: Path, display: Display) -> tuple[list[Dataset], list[str]]:
-    """The sets in a file or a folder, and a note for each file in it that holds no known form."""
-    if not path.is_dir():
-        return _read(path, display), []
-    files = sorted(p for p in path.rglob("*") if p.suffix.lower() in (".csv", ".tsv", ".json"))
-    datasets, notes, names = [], [], Counter(file.name for file in files)
+def read_all(given: Path | Sequence[Path], display: Display) -> tuple[list[Dataset], list[str]]:
+    """The sets in these files and folders, and notes on what was passed over or stood out."""
+    paths = [given] if isinstance(given, Path) else given
+    named = {file.resolve(): file for path in paths for file in _files(path)}
+    files = [file for file in named.values() if file.suffix.lower() not in _PAGES]
+    # A large plate is only in its study's page, which may also lie beside the answers.
+    pages = {file for file in named.values() if file.suffix.lower() in _PAGES}
+    pages |= {page for folder in {file.parent for file in files} for page in folder.glob("*.html")}
+    datasets, notes, pooled = list[Dataset](), [], list[Row]()
+    names = Counter(file.name for file in files)
     for file in files:
-        folder = f"{file.parent.relative_to(path).as_posix()}/" * (names[file.name] > 1)
         try:
-            datasets += [replace(each, name=folder + each.name) for each in _read(file, display)]
+            found, rows = _read(file, display)
         except HeaderError:
+            if file in paths:
+                raise
             notes.append(f"Passed over {file}, which holds no judgments in a known form.")
-    if not datasets:
-        raise IllusionError(f"{path} holds no file of people's judgments in a known form")
-    return datasets, notes
+            continue
+        folder = f"{file.parent.resolve().name}/" * (names[file.name] > 1)
+        datasets += [replace(each, name=folder + each.name) for each in found]
+        pooled += rows
+    studies, said = read_studies(answers.with_plates(pooled, pages), display)
+    if not (datasets := datasets + studies):
+        where = ", ".join(map(str, paths))
+        raise IllusionError(f"{where} holds no file of people's judgments in a known form")
+    return datasets, notes + said
 
 
-def _read(path: Path, display: Display) -> list[Dataset]:
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for file in sorted(path.rglob("*")):
+        # macOS and spreadsheets leave files of their own beside the real ones.
+        if file.suffix.lower() in _TABLES + _PAGES and not file.name.startswith((".", "~$")):
+            yield file
+
+
+def _read(path: Path, display: Display) -> tuple[list[Dataset], list[Row]]:
+    """Its sets, or else its rows if they are color matches to be pooled with other files'."""
     if path.suffix.lower() == ".json":
-        return [*read_grids(path, display)]
+        return [*read_grids(path, display)], []
+    if path.suffix.lower() in SOURCES:
+        raise IllusionError(f"{path} is no table; `illusionlab convert` makes one of it")
     try:
         rows = read_table(path, _COLUMNS)
     except HeaderError:
         rows = []
     columns = {key for row in rows for key in row.cells}
-    found: Sequence[Dataset] = [read(rows, display) for needed, read in _FORMS if needed <= columns]
+    if found := [read(rows, display) for needed, read in _FORMS if needed <= columns]:
+        return [*found], []
     # One such word may be a mere value in another kind of table.
-    if not found and len(columns.intersection(matches.COLUMNS)) > 1:
-        found = [matches.read_matches(rows, display)]
-    if not found:
+    if len(columns.intersection(matches.COLUMNS)) < 2:
         raise HeaderError(
             f"{path} needs the columns test, surround, gray and match; or image, mask and "
             "proportion or rating; or those of another form in docs/agreement.md"
         )
-    return [*found]
+    if columns.intersection(answers.COLUMNS) and "shift_deg" not in columns:
+        return [], rows
+    return [matches.read_matches(rows, display)], []

@@ -1,6 +1,5 @@
 """Reads tables of color matches and hue matches."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -9,9 +8,9 @@ import numpy as np
 
 from illusionlab.color import Bytes, Floats, from_hex, parse_color, to_bytes
 from illusionlab.errors import IllusionError
+from illusionlab.experiments.people.answers import plate_of, text
 from illusionlab.experiments.people.datasets import Display, Matches
 from illusionlab.inputs.tables import Row
-from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.raster import rasterize
 from illusionlab.stimuli.shapes import Panel, Rect, Shape
@@ -31,22 +30,43 @@ def _hue_field() -> Geometry:
     return Geometry(rasterize(panel, *panel.pixel_size(44)), panel)
 
 
+def with_known_plates(rows: Sequence[Row], notes: list[str]) -> list[Row]:
+    """The rows that an observer can be shown. Any others get a note."""
+    known, lost = list[Row](), list[Row]()
+    for row in rows:
+        (lost if row.cells.get("palette") and not row.cells.get("plate_data") else known).append(
+            row
+        )
+    if lost:
+        remedy = (
+            "give the study's page along with the answers"
+            if lost[0].cells.get("plate_id")
+            else "keep the row that has the sitting's plate_data, above the others"
+        )
+        notes.append(
+            f"No observer is asked about {len(lost)} rows, from {lost[0].path}:{lost[0].line}, "
+            f"whose plate is not known; {remedy}."
+        )
+    return known
+
+
 def read_matches(rows: Sequence[Row], display: Display) -> Matches:
     path, by_hue = rows[0].path, any("shift_deg" in row.cells for row in rows)
-    plates = _Plates(rows)
-    stimuli, targets, comparisons, colors, measured, hues = [], [], [], [], [], []
+    stimuli, targets, comparisons, widths, colors, measured, hues = [], [], [], [], [], [], []
     for row in rows:
         with row.located():
-            test, surround, gray = (to_bytes(_color(row, name)) for name in _COLORS[:3])
+            test, surround, gray = (to_bytes(color_in(row, name)) for name in _COLORS[:3])
             colors.append((test, surround, gray))
-            measured.append(row.number("shift_deg") if by_hue else _color(row, "match"))
+            measured.append(row.number("shift_deg") if by_hue else color_in(row, "match"))
             hues.append(row.number("test_hue_deg") % 360 if by_hue else 0)
             width = display.width(row)
-            if row.cells.get("palette"):
-                stimulus, target, comparison = _as_studied(row, plates.of(row), width)
+            if row.cells.get("palette") and (plate := plate_of(row)):
+                stimulus, target, comparison = _as_studied(row, plate, width)
+                widths.append(width or plate.width_in_degrees)
             else:
                 stimulus = _patch(np.stack([surround, test]), width, by_hue and display.detailed)
                 target, comparison = 0, stimulus
+                widths.append(stimulus.degrees)
             stimuli.append(stimulus)
             targets.append(target)
             comparisons.append(comparison)
@@ -60,6 +80,7 @@ def read_matches(rows: Sequence[Row], display: Display) -> Matches:
         stimuli=stimuli,
         target=targets,
         comparisons=comparisons,
+        widths=widths,
         test=test,
         surround=surround,
         gray=gray,
@@ -68,7 +89,7 @@ def read_matches(rows: Sequence[Row], display: Display) -> Matches:
     )
 
 
-def _color(row: Row, name: str) -> Floats:
+def color_in(row: Row, name: str) -> Floats:
     if name in row.cells:
         return from_hex(parse_color(row.cells[name])) / 255
     if f"{name}_r" not in row.cells:
@@ -85,36 +106,9 @@ def _patch(colors: Bytes, width: float | None, on_field: bool) -> Stimulus:
     return Stimulus(square_panel(), colors, width or Stimulus.degrees)
 
 
-class _Plates:
-    """The plates in a study's table. Only the first row of each sitting holds its plate."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self._holders: dict[str | None, list[Row]] = defaultdict(list)
-        self._unpacked: dict[str, Plate] = {}
-        for row in rows:
-            if packed := row.cells.get("plate_data"):
-                self._holders[row.cells.get("plate")].append(row)
-                with row.located():
-                    self._unpacked[packed] = self._unpacked.get(packed) or snapshot.unpack(packed)
-
-    def of(self, row: Row) -> Plate:
-        """Variants may share a name. Then it is the person's own, or else the last one above."""
-        if not (named := self._holders.get(row.cells.get("plate"))):
-            raise IllusionError("no row has the plate_data of this row's plate")
-        holders = [r for r in named if r.cells.get("person") == row.cells.get("person")] or named
-        if len({holder.cells["plate_data"] for holder in holders}) > 1:
-            holders = [holder for holder in holders if holder.line <= row.line]
-        if not holders:
-            raise IllusionError(
-                "several plates have this name, and no row above says which this is; "
-                "keep the rows in the order in which they were saved"
-            )
-        return self._unpacked[holders[-1].cells["plate_data"]]
-
-
 def _as_studied(row: Row, plate: Plate, width: float | None) -> tuple[Stimulus, int, Stimulus]:
     """The panel that the person looked at, its target, and the equally high square beside it."""
-    colors, target = row.cells["palette"].split(), row.cells.get("target", "")
+    colors, target = row.cells["palette"].split(), text(row, "target")
     if len(colors) != len(plate.settable) or target not in plate.targets:
         raise IllusionError(f"its palette or its target does not fit {plate.name}")
     stimuli = plate.stimuli(plate.palette(dict(zip(plate.settable, colors, strict=True))))
@@ -123,6 +117,7 @@ def _as_studied(row: Row, plate: Plate, width: float | None) -> tuple[Stimulus, 
         for (panel, _), stimulus in zip(plate.scored, stimuli, strict=True)
         if target in panel.targets
     )
-    stimulus = replace(stimulus, degrees=width or stimulus.degrees)
+    if width:
+        stimulus = replace(stimulus, degrees=stimulus.degrees * width / plate.width_in_degrees)
     height = stimulus.degrees * panel.height / panel.width
     return stimulus, panel.targets.index(target), _patch(stimulus.colors[:2], height, False)

@@ -134,7 +134,8 @@ class ColorMatcher:
             if last:
                 step = _secant(tried - last[0], seen - last[1], step)
             setting, last = tried + step * (wanted - seen), (tried, seen)
-        return np.asarray(setting - self._drawn[rows])
+        # A person could set only what a screen can show.
+        return np.asarray(to_lab(from_lab(setting).clip(0, 1)) - self._drawn[rows])
 
     @cached_property
     def _answers(self) -> Targets:

@@ -15,8 +15,11 @@ from scipy.stats import DegenerateDataWarning, bootstrap, rankdata
 
 from illusionlab.color import Bools, Floats
 from illusionlab.experiments.people.datasets import Bars, Choices, Pairs, Ratings
+from illusionlab.experiments.people.effects import Effect, Estimate
+from illusionlab.experiments.people.effects_chart import draw_effect, height_for
 from illusionlab.exports import plots
 from illusionlab.files import FORMAT
+from illusionlab.observers.provenance import Provenance
 
 _RESAMPLES, _RESAMPLES_AT_ONCE = 1000, 20
 _FEWEST = 5
@@ -33,23 +36,9 @@ _ACROSS = 3
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """With a 95% bootstrap interval over rows. None where it is undefined."""
-
-    value: float | None
-    low: float | None
-    high: float | None
-
-    def __str__(self) -> str:
-        if self.value is None:
-            return "-"
-        return f"{self.value:.3g}" + (
-            f" [{self.low:.2g}, {self.high:.2g}]" if self.low is not None else ""
-        )
-
-
-@dataclass(frozen=True)
 class Agreement:
+    """Its intervals are from a bootstrap over the rows."""
+
     data: str
     observer: str
     count: int
@@ -175,29 +164,41 @@ def _estimates(
 class Report:
     rows: tuple[Agreement, ...]
     settings: Mapping[str, Any] = field(repr=False)
+    provenance: Provenance = field(repr=False)
+    degrees: Mapping[str, tuple[float, float]] = field(repr=False)
+    """For each set, the least and the greatest width at which the observer saw it."""
     notes: tuple[str, ...] = ()
+    studies: tuple[Effect, ...] = ()
+    """Found against control, for each study among the data."""
 
     def to_json(self) -> dict[str, Any]:
         rows = [asdict(row) for row in self.rows]
         return {
             "format": FORMAT,
             "settings": dict(self.settings),
+            "provenance": self.provenance.to_json(),
+            "degrees": dict(self.degrees),
             "results": rows,
+            "studies": [study.to_json() for study in self.studies],
             "notes": [*self.notes],
         }
 
     def figure(self) -> Figure:
-        """Predicted against measured: a line of charts per set, or one observer's side by side."""
+        """A line of charts for each study, and then predicted against measured: a line for each
+        set, or one observer's side by side."""
         sets = dict.fromkeys(row.data for row in self.rows)
         lines = [[row for row in self.rows if row.data == name] for name in sets]
         if len(lines) == len(self.rows):
             lines = [[*self.rows[n : n + _ACROSS]] for n in range(0, len(self.rows), _ACROSS)]
-        across = max(map(len, lines))
-        figure = Figure((2.7 * across, 2.6 * len(lines)), layout="constrained")
-        grid = figure.add_gridspec(len(lines), across)
-        for down, line in enumerate(lines):
-            for along, row in enumerate(line):
-                _chart(figure.add_subplot(grid[down, along]), row)
+        across = max([*map(len, lines), _ACROSS * bool(self.studies)])
+        heights = [*map(height_for, self.studies), *[2.6] * len(lines)]
+        figure = Figure((2.7 * across, sum(heights)), layout="constrained")
+        bands = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+        for band, study in zip(bands, self.studies, strict=False):
+            draw_effect(band, study)
+        for band, line in zip(bands[len(self.studies) :], lines, strict=True):
+            for along, row in enumerate(line, start=1):
+                _chart(band.add_subplot(1, across, along), row)
         return figure
 
     def _repr_png_(self) -> bytes:

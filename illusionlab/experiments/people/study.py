@@ -1,108 +1,94 @@
 """A page that shows a run's palettes and their controls to a person, and takes color matches."""
 
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from illusionlab.color import to_hex
-from illusionlab.errors import IllusionError
-from illusionlab.exports.artwork import Artwork
+import numpy as np
+
+from illusionlab.experiments.people.controls import Shown
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import page
-from illusionlab.exports.size import Size
-from illusionlab.exports.svg import svg
+from illusionlab.exports.png import draw, encode, mask_levels
+from illusionlab.exports.svg import data_uri, svg
 from illusionlab.files import FORMAT
 from illusionlab.optimization.results import Result
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.shapes import Rect, Shape
 from illusionlab.stimuli.slots import Choice
-from illusionlab.stimuli.stimulus import square_panel
 
 GRAY = "#777777"
 """Halfway up in lightness."""
-_WEAK = 2
-_MAX_CELL = 32_000
-"""What a spreadsheet keeps of one cell."""
+_MAX_CELL = 8000
+"""Characters. Every row holds its plate, so a larger one stays in the page."""
+_KEY_HEIGHT = 192
 
 
-def palettes_of(result: Result) -> list[tuple[str, Card]]:
-    """Those found, the run's worst, and the best with equal surrounds where the plate allows it."""
-    plate, found = result.plate, [dict(score.colors) for score in result.palettes]
-    scores = sorted((t.score for t in result.trials if t.score), key=lambda score: score.drift)
-    others = [
-        s.colors
-        for s in (scores if result.aim == "differ" else scores[::-1])
-        if s.colors not in found
-    ]
-    kinds = [("found" if result.found else "closest-try", colors) for colors in found] + [
-        ("control", colors) for colors in others[:_WEAK]
-    ]
-    grounds = [plate.inducers[target] for target in plate.judged]
-    if all(ground in plate.settable for ground in grounds):
-        equal = {name: found[0][grounds[0] if name in grounds else name] for name in plate.settable}
-        kinds.append(("equal-surround", Card.of(plate, equal).colors))
-    return [(kind, Card(plate, colors)) for kind, colors in kinds]
+def _digest(letter: str, text: str) -> str:
+    """The letter keeps a spreadsheet from taking it for a number."""
+    return letter + hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _key(plate: Plate, target: str) -> Artwork:
-    """The plate in one dark gray, with this target in white."""
-    return Artwork(
-        tuple(
-            replace(
-                panel,
-                shapes=(
-                    Shape(Rect(0, 0, panel.width, panel.height), "#444444"),
-                    *(
-                        Shape(shape.figure, "#ffffff" if shape.target == target else "#444444")
-                        for shape in panel.shapes
-                        if shape.flat
-                    ),
-                ),
-            )
-            for panel in plate.panels
-        )
-    )
-
-
-def study_page(result: Result) -> str:
-    plate, palettes = result.plate, palettes_of(result)
-    # A square panel is told by its two colors. Any other plate travels with the answers.
-    square = all(g.fingerprint == square_panel().fingerprint for _, g in plate.scored)
+def _packed(plate: Plate) -> str:
     slots = {n: Choice(s.colors) if isinstance(s, Choice) else s for n, s in plate.slots.items()}
-    packed = "" if square else snapshot.pack(replace(plate, scene=None, slots=slots))
-    if len(packed) > _MAX_CELL:
-        raise IllusionError(f"{plate.name} has too many shapes to be saved with a study's answers")
-    panels = zip(plate.scored, plate.painted(plate.palette(palettes[0][1].colors)), strict=True)
-    widths = {t: round(s.degrees, 3) for (panel, _), s in panels for t in panel.targets}
-    items: list[dict[str, Any]] = []
-    for number, (kind, card) in enumerate(palettes):
-        inducing = plate.inducing(plate.palette(card.colors))[0]
-        items += [
-            {
-                "picture": number,
-                "key": plate.targets.index(target),
-                "kind": kind,
-                "target": target,
-                "test": card.shown[target],
-                "surround": to_hex(inducing[plate.targets.index(target)]),
-                "degrees": widths[target],
-                "palette": "" if square else " ".join(card.colors[name] for name in plate.settable),
-            }
-            for target in plate.judged
-        ]
+    return snapshot.pack(replace(plate, scene=None, slots=slots))
+
+
+def _keys(card: Card) -> Iterator[str]:
+    """For each judged target, the plate in dark grays with that target in white."""
+    targets = card.plate.judged
+    mask = draw(card.artwork(), height=_KEY_HEIGHT, targets=targets)[1]
+    for level in mask_levels(targets).values():
+        yield data_uri(encode(np.select([mask == level, mask > 0], [255, 96], 60).astype(np.uint8)))
+
+
+def _goals(result: Result) -> dict[str, tuple[str, ...]]:
+    """Each goal's targets, by its aim and, of several, its number."""
+    if not result.plate.more_goals:
+        return {result.aim: result.plate.judged}
+    return {f"{goal.aim}-{n}": goal.targets for n, goal in enumerate(result.plate.goals, start=1)}
+
+
+def study_page(result: Result, controls: Sequence[Shown]) -> str:
+    """With a control for each of the result's palettes."""
+    plate, goals = result.plate, _goals(result)
+    finds = [Shown(plate, score) for score in result.palettes]
+    packed = [_packed(plate), _packed(controls[0].plate)]
+    ids = [_digest("p", text) for text in packed]
+    kinds = "found" if result.found else "closest-try", "control"
+    cards, items = list[Card](), list[dict[str, Any]]()
+    for pair, both in enumerate(zip(finds, controls, strict=True), start=1):
+        for kind, plate_id, shown in zip(kinds, ids, both, strict=True):
+            for key, target in enumerate(plate.judged):
+                own = [name for name, targets in goals.items() if target in targets]
+                row = {
+                    "pair": pair,
+                    "kind": kind,
+                    "goal": " ".join(own),
+                    "target": target,
+                    "predicted": round(shown.predicted(goals[own[0]]), 2) + 0,
+                    "test": shown.score.targets[target].shown,
+                    "surround": shown.score.targets[target].inducing,
+                    "gray": GRAY,
+                    "palette": " ".join(shown.score.colors[n] for n in shown.plate.settable),
+                    "plate_id": plate_id,
+                }
+                items.append({"picture": len(cards), "key": key, "row": row})
+            cards.append(Card(shown.plate, shown.score.colors))
     study = {
         "format": FORMAT,
+        "id": _digest("s", json.dumps(items)),
         "plate": plate.name,
-        "packed": packed,
-        "gray": GRAY,
+        "provenance": result.record.provenance.to_json(),
+        "degrees": plate.width_in_degrees,
+        "aspect": cards[0].artwork().aspect,
+        "rows": plate.geometries[0].raster.base.shape[0],
+        "plates": dict(zip(ids, packed, strict=True)),
+        "maxCell": _MAX_CELL,
         "items": items,
-        "pictures": [svg(card.artwork(), "A plate", detail=864) for _, card in palettes],
-        "keys": [svg(_key(plate, target), "The part to match") for target in plate.targets],
+        "pictures": [svg(card.artwork(), "A plate", detail=864) for card in cards],
+        "keys": [*_keys(cards[1])],
     }
-    return page(
-        "study.html",
-        title="Match the color",
-        study=study,
-        size=Size.on_screen(plate),
-        aspect=palettes[0][1].artwork().aspect,
-    )
+    return page("study.html", title="Match the color", study=study, gray=GRAY)

@@ -1,59 +1,139 @@
-const find = (selector) => document.querySelector(selector);
-const study = JSON.parse(find("#study").textContent);
-const sliders = [...document.querySelectorAll("input[type=range]")];
-const queue = study.items
-  .flatMap((item) => [false, true].map((mirrored) => ({ ...item, mirrored, order: Math.random() })))
-  .sort((a, b) => a.order - b.order);
-const answers = [];
-let [saved, began] = [0, 0];
+const sliders = all("#dials input");
+const HERE = `${study.id} here`;
+const LAST = `${study.id} last`;
+let [sitting, began] = [null, 0];
+let measure = recall("localStorage", "screen") ?? { card: (CARD_CM * 96 * devicePixelRatio) / 2.54, measured: false };
 
 const setting = () => toHex(fromLab(sliders.map((slider) => Number(slider.value))).map(toByte));
-const paint = () => find("#match").setAttribute("fill", setting());
+const isDone = ({ answers, queue }) => answers.length === queue.length;
+const typedView = () => ({ ...measure, distance: find("#distance").valueAsNumber });
+const store = () => keep("localStorage", sittingName(sitting.person), sitting);
 
-function present() {
-  const item = queue[answers.length];
-  find("#trial").hidden = !item;
-  find("#thanks").hidden = Boolean(item);
-  find("#save").hidden = !answers.length;
-  if (!item) return find("#save").focus();
-  find("#count").textContent = `${answers.length + 1} of ${queue.length}`;
-  find(".stimulus").innerHTML = study.pictures[item.picture];
-  find(".key").innerHTML = study.keys[item.key];
-  for (const part of [".stimulus", ".key"]) find(part).classList.toggle("mirrored", item.mirrored);
+function show(part) {
+  for (const each of all("#start, #trial, #thanks")) each.hidden = each.id !== part;
+  for (const button of all(".undo, .save")) button.disabled = !sitting?.answers.length;
+  scrollTo(0, 0);
+}
+
+function describe() {
+  sitting = sittingOf(find("#person").value);
+  const count = sitting?.answers.length;
+  find("#progress").textContent = count
+    ? `${sitting.person} has answered ${count} of ${sitting.queue.length} here. If that is not you, type another code.`
+    : "";
+  find("#begin").textContent = count ? "Carry on" : "Begin";
+  find("#start .save").hidden = find("#start .save").disabled = !count;
+  find("#card").style.width = `${measure.card / devicePixelRatio}px`;
+  find("#width").value = measure.card / devicePixelRatio;
+  find("#fit").textContent = find("#distance").validity.valid ? adviceOn(typedView()) : "";
+}
+
+function welcome(person) {
+  keep("sessionStorage", HERE, null);
+  find("#person").value = person;
+  find("#distance").value = sittingOf(person)?.view.distance ?? "";
+  show("start");
+  describe();
+}
+
+// `undone` is the answer that was just taken back, which is then where the sliders start.
+function present(undone) {
+  show(isDone(sitting) ? "thanks" : "trial");
+  if (isDone(sitting)) return find("#save").focus();
+  const { item, mirrored } = sitting.queue[sitting.answers.length];
+  const { picture, key, row } = study.items[item];
+  find("#count").textContent = `${sitting.answers.length + 1} of ${sitting.queue.length}`;
+  find(".stimulus").innerHTML = study.pictures[picture];
+  find("#key").src = study.keys[key];
+  for (const part of all(".stimulus, #key")) part.classList.toggle("mirrored", mirrored);
+  arrange(sitting.view);
   // A start that is off at random, so that an untouched square cannot pass for an answer.
-  bytesToLab(fromHex(item.test)).forEach((value, i) => (sliders[i].value = value + 40 * Math.random() - 20));
-  find("#next").disabled = true;
-  paint();
+  const start = bytesToLab(fromHex(undone?.match ?? row.test));
+  start.forEach((value, i) => (sliders[i].value = value + (undone ? 0 : 40 * Math.random() - 20)));
+  paint(Boolean(undone));
   sliders[0].focus({ preventScroll: true });
   began = performance.now();
 }
 
-function cell(value) {
-  // The apostrophe keeps a spreadsheet from running text as a formula.
-  return `"${String(value).replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+function paint(touched) {
+  find("#match").setAttribute("fill", setting());
+  find("#next").disabled = !touched;
 }
 
-function save() {
-  const rows = answers.map((answer, i) => ({ ...answer, plate_data: i ? "" : study.packed, format: study.format }));
-  const lines = [Object.keys(rows[0]), ...rows.map(Object.values)].map((row) => row.map(cell).join(","));
-  const href = URL.createObjectURL(new Blob([`\ufeff${lines.join("\r\n")}\r\n`], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "matches.csv" }).click();
-  saved = answers.length;
+function step(change) {
+  const undone = change(sitting.answers);
+  sitting.steps += 1;
+  store();
+  present(undone);
 }
 
-for (const slider of sliders) slider.addEventListener("input", () => (paint(), (find("#next").disabled = false)));
-find("#start").addEventListener("submit", (event) => {
-  event.preventDefault();
-  event.target.hidden = true;
+// The smallest step that changes the color on the screen.
+function nudge(slider, way) {
+  const before = setting();
+  for (let tries = 0; tries < 8 && setting() === before; tries++) {
+    slider.stepUp(way);
+    if (!sliders.includes(slider)) break;
+  }
+  slider.dispatchEvent(new Event("input"));
+}
+
+function on(selector, type, act) {
+  for (const each of all(selector)) {
+    each.addEventListener(type, (event) => {
+      event.preventDefault();
+      act(each);
+    });
+  }
+}
+
+on(".dial button:first-child", "click", (button) => nudge(button.nextElementSibling, -1));
+on(".dial button:last-child", "click", (button) => nudge(button.previousElementSibling, 1));
+on("#dials input", "input", () => paint(true));
+on("#person, #distance", "input", describe);
+on("#width", "input", (slider) => {
+  measure = { card: slider.value * devicePixelRatio, measured: true };
+  keep("localStorage", "screen", measure);
+  describe();
+});
+on("#start", "submit", () => {
+  const person = find("#person").value;
+  sitting = { ...(sittingOf(person) ?? newSitting(person)), view: typedView(), invited };
+  store();
+  keep("localStorage", LAST, person);
+  keep("sessionStorage", HERE, person);
   present();
 });
-find("#trial").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const { kind, target, test, surround, degrees, palette, mirrored } = queue[answers.length];
-  const [person, seconds] = [find("[name=person]").value, ((performance.now() - began) / 1000).toFixed(1)];
-  const shown = { plate: study.plate, kind, target, mirrored, test, surround, gray: study.gray, degrees };
-  answers.push({ person, ...shown, match: setting(), seconds, palette });
+on("#trial", "submit", () => {
+  const seconds = Number(((performance.now() - began) / 1000).toFixed(1));
+  step((answers) => void answers.push({ match: setting(), seconds, ...arrange(sitting.view) }));
+});
+on(".undo", "click", () => step((answers) => answers.pop()));
+on("#pause", "click", () => welcome(sitting.person));
+on("#another", "click", () => welcome(newCode()));
+on(".save", "click", () => {
+  download(sitting);
+  sitting.saved = sitting.steps;
+  store();
+});
+
+const atWork = () => find("#start").hidden;
+new ResizeObserver(() => atWork() && arrange(sitting.view)).observe(find("#stage"));
+addEventListener("resize", () => atWork() || describe());
+// The same person may have gone on in another tab.
+addEventListener("storage", ({ key }) => {
+  if (!atWork() || !key?.endsWith(sittingName(sitting.person))) return;
+  sitting = sittingOf(sitting.person) ?? sitting;
   present();
 });
-find("#save").addEventListener("click", save);
-addEventListener("beforeunload", (event) => answers.length > saved && event.preventDefault());
+addEventListener("beforeunload", (event) => memory.size && sitting?.steps > sitting?.saved && event.preventDefault());
+
+// A reload goes straight on. A new tab offers the code in its link, or the last one if that is unsaved.
+const invited = new URLSearchParams(location.search).get("code");
+const here = sittingOf(recall("sessionStorage", HERE) ?? "");
+const last = sittingOf(recall("localStorage", LAST) ?? "");
+if (here && (!invited || here.invited === invited)) {
+  sitting = here;
+  present();
+} else {
+  welcome(invited ?? (last && !(isDone(last) && last.saved === last.steps) ? last.person : newCode()));
+}
