@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -15,7 +15,7 @@ from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.raster import rasterize
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 
-_RADIUS = 0.036
+_RADIUS = 0.04
 """Of the disc that holds a letter, as a share of the picture's height."""
 _CAPITAL, _LINE = 1.1, 0.09
 """The height of a letter and half the width of a line, in such radii."""
@@ -52,9 +52,7 @@ def lettering(plate: Plate, panel: Panel, shown: Mapping[str, str]) -> Iterator[
                 yield Shape(Ellipse(x, y, radius + extra, radius + extra), color)
         elif to_lab(from_hex(shown[mark.target]) / 255)[0] < 58:
             ink = _PAPER
-        glyph, high = _glyph(plate.letters[mark.target]), _CAPITAL * radius
-        wide = high * glyph.shape[1] / glyph.shape[0]
-        yield Shape(Bitmap(Rect(x - wide / 2, y - high / 2, wide, high), glyph), ink)
+        yield Shape(_letter(plate.letters[mark.target], x, y, _CAPITAL * radius), ink)
 
 
 @lru_cache(64)
@@ -64,7 +62,7 @@ def _place(panel: Panel, mark: Mark, scoring_size: int) -> _Place:
     depth, radius = _depth(own), _RADIUS * len(labels)
     roomy = depth >= 0.85 * depth.max()
     if mark.at:
-        at = np.array(mark.at) * scale
+        at = np.floor(np.array(mark.at) * scale) + 0.5
         on_it = np.linalg.norm(_nearest(depth > radius * 0.7, at) - at) < 1
         inner = depth >= min(0.85 * depth.max(), radius / 2)
         return _Place(at / scale, None if on_it else _nearest(inner, at) / scale)
@@ -72,11 +70,16 @@ def _place(panel: Panel, mark: Mark, scoring_size: int) -> _Place:
     if depth.max() > radius:
         return _Place(heart / scale, None)
     # Beside it: off every target if there is room, and inside the panel.
-    away = np.linalg.norm(np.indices(own.shape).T.swapaxes(0, 1)[..., ::-1] - heart, axis=-1)
-    fits = (_depth(np.ones_like(own)) > 1.5 * radius) & (away > 2.5 * radius)
+    fits = (_depth(np.ones_like(own)) > 1.5 * radius) & (_from(heart, own) > 2.5 * radius)
     clear = fits & (_depth(labels == 0) > 1.5 * radius)
     at = _nearest(clear if clear.any() else fits, heart)
-    return _Place(at / scale, _nearest(roomy, at) / scale)
+    return _Place(at / scale, _nearest(roomy & (_from(at, own) > 2 * radius), at) / scale)
+
+
+def _from(point: Floats, grid: Bools) -> Floats:
+    """How far each pixel lies from it."""
+    rows, columns = np.indices(grid.shape) + 0.5
+    return np.asarray(np.hypot(columns - point[0], rows - point[1]))
 
 
 def _depth(inside: Bools) -> Floats:
@@ -101,9 +104,10 @@ def _line(start: Floats, end: Floats, half_width: float) -> Polygon:
     return Polygon(tuple(map(tuple, corners.tolist())))
 
 
-@cache
-def _glyph(letter: str) -> Bools:
-    picture = Image.new("L", (200, 200))
-    font = ImageFont.load_default(140)
+@lru_cache(64)
+def _letter(letter: str, x: float, y: float, height: float) -> Bitmap:
+    picture, font = Image.new("L", (200, 200)), ImageFont.load_default(140)
     ImageDraw.Draw(picture).text((100, 100), letter, 255, font, "mm", stroke_width=2)
-    return np.asarray(picture.crop(picture.getbbox())) > 127
+    glyph = np.asarray(picture.crop(picture.getbbox())) > 127
+    width = height * glyph.shape[1] / glyph.shape[0]
+    return Bitmap(Rect(x - width / 2, y - height / 2, width, height), glyph)

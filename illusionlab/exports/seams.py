@@ -39,12 +39,12 @@ def _strips(figures: tuple[Figure, ...], height: float) -> dict[int, list[Polygo
     strips = defaultdict(list)
     for near, far in lines.values():
         others = np.array(far).reshape(-1, 6)
-        for index, angle, offset, start, end, depth in near if far else ():
+        for first, angle, offset, start, end, depth in near if far else ():
             starts, ends = np.maximum(others[:, 3], start), np.minimum(others[:, 4], end)
-            for n in np.flatnonzero((ends - starts > _SAME * height) & (others[:, 0] != index)):
+            for n in np.flatnonzero((ends - starts > _SAME * height) & (others[:, 0] != first)):
                 width = min(_WIDTH * height, depth, others[n, 5])
                 strip = _strip(angle, offset, starts[n], ends[n], width)
-                strips[int(min(index, others[n, 0]))].append(strip)
+                strips[int(min(first, others[n, 0]))].append(strip)
     return strips
 
 

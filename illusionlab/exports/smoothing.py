@@ -5,7 +5,9 @@ takes the color of a neighboring pixel that shows the same paint under the same 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +18,27 @@ from illusionlab.stimuli.shapes import Figure, Panel, Polygon, Rect, Shape
 
 _OFFSETS = np.array([-3, -1, 1, 3]) / 8
 """Of the samples from a pixel's center, on each axis."""
-_NEIGHBORS = (0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)
+_NEIGHBORS = np.array(sorted(product((-1, 0, 1), repeat=2), key=np.linalg.norm))
 _BAND = 1 << 21
 """Pixels sampled at a time."""
 _SAME_EDGE = 1 / 2000
 """Of a panel's height. Thirds typed as decimals miss each other by less."""
 Kinds = NDArray[np.uint32]
 Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """A shape without its color, so that a plate's edges are found once for all palettes."""
+
+    figure: Figure
+    paint: int
+    flat: bool
+
+    def lay(self, kinds: Kinds, inside: Bools) -> None:
+        """A kind is a hash of a paint and the veils over it."""
+        under = 0 if self.flat else kinds[inside] * np.uint32(65_599)
+        kinds[inside] = under + np.uint32(self.paint)
 
 
 def is_upright(figure: Figure) -> bool:
@@ -52,37 +68,51 @@ def aligned(panel: Panel) -> Panel:
 
 def smoothed(panel: Panel, pixels: Bytes) -> tuple[tuple[Indices, Indices], Bytes]:
     """Which of the panel's pixels change, and their new colors."""
-    height, width, _ = pixels.shape
     paints = {paint: number for number, paint in enumerate(panel.paints, start=1)}
-    shapes = [(shape, paints[shape.color]) for shape in panel.shapes if not shape.soft]
-    if all(is_upright(shape.figure) for shape, _ in shapes):
-        return (np.empty(0, np.intp), np.empty(0, np.intp)), np.empty((0, 3), np.uint8)
-    xs, ys = centers(width, panel.width), centers(height, panel.height)
-    kinds, curved = np.zeros((height, width), np.uint32), np.zeros((height, width), np.bool_)
-    for shape, paint in shapes:
-        window = _window(shape.figure, xs, ys)
-        inside = shape.figure.covers(xs[window[1]], ys[window[0], None])
-        _lay(kinds[window], inside, shape, paint)
-        if not is_upright(shape.figure):
+    layers = tuple(_Layer(_extent(s), paints[s.color], s.flat) for s in panel.shapes)
+    rows, columns, shares = _edges(layers, (panel.width, panel.height), pixels.shape[:2])
+    around = linear_light(pixels[_around(rows, columns, pixels.shape[:2])], np.float64)
+    colors = to_bytes(from_linear(np.einsum("pn,pnc->pc", shares, around)))
+    changed = (colors != pixels[rows, columns]).any(axis=1)
+    return (rows[changed], columns[changed]), colors[changed]
+
+
+def _extent(shape: Shape) -> Figure:
+    """A soft shape has no edge to smooth, but it tells what lies under it from what lies over."""
+    if not (soft := shape.soft):
+        return shape.figure
+    left, top, right, bottom = shape.figure.box
+    return Rect(left - soft, top - soft, right - left + 2 * soft, bottom - top + 2 * soft)
+
+
+@lru_cache(8)
+def _edges(
+    layers: tuple[_Layer, ...], size: tuple[float, float], grid: tuple[int, ...]
+) -> tuple[Indices, Indices, Floats]:
+    """The rows and columns of the pixels to mix, and each of their neighbors' share."""
+    if all(is_upright(layer.figure) for layer in layers):
+        return np.empty(0, np.intp), np.empty(0, np.intp), np.empty((0, len(_NEIGHBORS)))
+    xs, ys = centers(grid[1], size[0]), centers(grid[0], size[1])
+    kinds, curved = np.zeros(grid, np.uint32), np.zeros(grid, np.bool_)
+    windows = [_window(layer.figure, xs, ys) for layer in layers]
+    for layer, window in zip(layers, windows, strict=True):
+        inside = layer.figure.covers(xs[window[1]], ys[window[0], None])
+        layer.lay(kinds[window], inside)
+        if not is_upright(layer.figure):
             curved[window] |= _rim(inside)
     rows, columns = np.nonzero(curved & _rim(kinds))
-    plumb, level = _upright_edges([shape.figure for shape, _ in shapes])
-    across, down = _samples(xs, panel.width, plumb), _samples(ys, panel.height, level)
+    plumb, level = _upright_edges([layer.figure for layer in layers])
+    across, down = _samples(xs, size[0], plumb), _samples(ys, size[1], level)
     samples = np.zeros((len(rows), len(_OFFSETS), len(_OFFSETS)), np.uint32)
-    for shape, paint in shapes:
-        high, wide = _window(shape.figure, xs, ys)
-        for top in range(high.start, high.stop, band := max(_BAND // width, 1)):
+    for layer, (high, wide) in zip(layers, windows, strict=True):
+        for top in range(high.start, high.stop, band := max(_BAND // len(xs), 1)):
             first, last = rows.searchsorted([top, min(top + band, high.stop)])
             here = columns[first:last]
             if len(at := first + np.flatnonzero((wide.start <= here) & (here < wide.stop))):
                 under = samples[at]
-                _lay(
-                    under, _covered(shape.figure, across, down, rows[at], columns[at]), shape, paint
-                )
+                layer.lay(under, _covered(layer.figure, across, down, rows[at], columns[at]))
                 samples[at] = under
-    colors = _mixed(samples.reshape(-1, len(_OFFSETS) ** 2), kinds, pixels, rows, columns)
-    changed = (colors != pixels[rows, columns]).any(axis=1)
-    return (rows[changed], columns[changed]), colors[changed]
+    return rows, columns, _shares(samples, kinds[_around(rows, columns, grid)])
 
 
 def _sides(polygon: Polygon) -> Iterator[tuple[tuple[float, float], tuple[float, float]]]:
@@ -117,11 +147,6 @@ def _window(figure: Figure, xs: Floats, ys: Floats) -> tuple[slice, slice]:
     return np.s_[max(y0 - 1, 0) : y1 + 1, max(x0 - 1, 0) : x1 + 1]
 
 
-def _lay(kinds: Kinds, inside: Bools, shape: Shape, paint: int) -> None:
-    """A kind is a hash of a paint and the veils over it."""
-    kinds[inside] = paint if shape.flat else kinds[inside] * np.uint32(65_599) + np.uint32(paint)
-
-
 def _rim(values: Kinds | Bools) -> Bools:
     """The pixels that differ from one beside, above or below them."""
     rim = np.zeros(values.shape, np.bool_)
@@ -144,15 +169,20 @@ def _covered(
     return grid.reshape(len(ys), len(_OFFSETS), len(xs), -1)[row, :, column]
 
 
-def _mixed(samples: Kinds, kinds: Kinds, pixels: Bytes, rows: Indices, columns: Indices) -> Bytes:
-    """The mean of each pixel's samples, in linear light. One with no match is left out."""
-    light, count = np.zeros((len(rows), 3)), np.zeros((len(rows), 1))
-    waiting = np.ones(samples.shape, np.bool_)
-    for down, across in _NEIGHBORS:
-        at = (rows + down).clip(0, len(kinds) - 1), (columns + across).clip(0, kinds.shape[1] - 1)
-        matched = waiting & (samples == kinds[at][:, None])
+def _around(rows: Indices, columns: Indices, grid: tuple[int, ...]) -> tuple[Indices, Indices]:
+    """(pixels, neighbors) of each."""
+    down, across = _NEIGHBORS.T
+    return (rows[:, None] + down).clip(0, grid[0] - 1), (columns[:, None] + across).clip(
+        0, grid[1] - 1
+    )
+
+
+def _shares(samples: Kinds, neighbors: Kinds) -> Floats:
+    """Each sample counts for the nearest neighbor of its kind, if there is one."""
+    counts, waiting = np.zeros(neighbors.shape), np.ones(samples.shape, np.bool_)
+    for count, kind in zip(counts.T, neighbors.T, strict=True):
+        matched = waiting & (samples == kind[:, None, None])
         waiting ^= matched
-        # The pixel's own color counts a little, in case nothing matches.
-        share = matched.sum(axis=1, keepdims=True) + 1e-6 * (down == across == 0)
-        light, count = light + share * linear_light(pixels[at], np.float64), count + share
-    return to_bytes(from_linear(light / count))
+        count += matched.sum(axis=(1, 2))
+    counts[:, 0] += ~counts.any(axis=1)
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
