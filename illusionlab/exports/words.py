@@ -1,5 +1,8 @@
 """What a palette does, in plain words."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
@@ -107,7 +110,12 @@ def _leans_toward_grounds(first: TargetScore, second: TargetScore) -> bool:
     return first.shown == second.shown and bool(seen @ grounds > 0)
 
 
-def looks(score: Score) -> dict[str, str]:
+def called(plate: Plate, target: str) -> str:
+    """As the reader knows it: by its mark, if it has one."""
+    return plate.letters.get(target, target)
+
+
+def looks(score: Score, call: Callable[[str], str] = str) -> dict[str, str]:
     """How each target looks beside its color as drawn or, where two assimilate, beside the other.
 
     Those may both contrast with the whole pattern, which is not what a reader sees in them.
@@ -118,7 +126,7 @@ def looks(score: Score) -> dict[str, str]:
     said = {}
     for name, target, than, rival in (one, first, other, second), (other, second, one, first):
         words = change(np.array(rival.seen_lab), np.array(target.seen_lab))
-        said[name] = f"like {than}" if words == _UNCHANGED else f"{words} than {than}"
+        said[name] = f"like {call(than)}" if words == _UNCHANGED else f"{words} than {call(than)}"
     return said
 
 
@@ -134,7 +142,8 @@ def proof(card: Card) -> str:
     said = []
     for asked in card.plate.goals:
         colors = [card.shown[target] for target in asked.targets]
-        named = _listed([*asked.targets]) if card.plate.more_goals else ""
+        named = _listed([called(card.plate, target) for target in asked.targets])
+        named = named if card.plate.more_goals or card.plate.letters else ""
         if len(set(colors)) == 1:
             subject = named or ("Both" if len(colors) == 2 else "All")
             said.append(f"{subject} are the same color, {colors[0]}.")
@@ -200,7 +209,19 @@ def between(score: Score) -> str:
 def outcome(card: Card) -> list[str]:
     """What an answer key says of a scored card: the illusion, and then how it comes about."""
     assert card.score
-    sentences = [f"{name.capitalize()} looks {words}." for name, words in looks(card.score).items()]
-    if not card.same and card.score.drift <= card.plate.goal.tolerance:
-        return ["Yet they look alike.", *sentences]
-    return sentences
+    call, close = partial(called, card.plate), card.score.drift <= card.plate.goal.tolerance
+    if close and card.same:
+        return ["They also look alike: this color holds steady on these grounds."]
+    sentences = [
+        f"{call(name).capitalize()} looks {words}."
+        for name, words in looks(card.score, call).items()
+    ]
+    return ["Yet they look alike.", *sentences] if close else sentences
+
+
+def question(plate: Plate) -> str:
+    """What a worksheet asks. A plate with no goal has no answer for its description to betray."""
+    if not plate.goals:
+        return f"{plate.description} What do you see?".strip()
+    letters = [plate.letters[name] for name in plate.judged if name in plate.letters]
+    return f"{_listed(letters)}:" if letters else ""

@@ -16,22 +16,24 @@ from matplotlib.path import Path
 from illusionlab.errors import unknown
 from illusionlab.exports.artwork import Artwork
 from illusionlab.exports.card import Card
+from illusionlab.exports.decoys import Decoy
 from illusionlab.exports.fonts import add_fallbacks
 from illusionlab.exports.outlines import outlines
 from illusionlab.exports.png import split
 from illusionlab.exports.size import Size
-from illusionlab.exports.words import outcome, proof
+from illusionlab.exports.words import outcome, proof, question
 
 Paper: TypeAlias = Literal["a4", "letter"]
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
 _INCH = 2.54
 _MARGIN, _GUTTER, _HEADER, _CAPTION = 0.7, 0.4, 0.95, 1.05
+_LETTERS = 17
+"""To an inch, in the small type."""
 _TASK = (
     "Each plate sets a shape in two or more surroundings. Are the shapes the same color? "
     "Decide by eye, say how they differ, then check through two holes cut in a gray card."
 )
 _CHOICE = "\N{WHITE SQUARE} Same    \N{WHITE SQUARE} Different"
-_OPEN = "What do you see?"
 _ANSWERS = "The same shapes in the same colors, joined up or with their surroundings changed."
 # Users' text must not be read as mathematics, and stays text that can be searched.
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}
@@ -84,24 +86,36 @@ class _Page:
             self._draw(artwork, x, y, height)
             y += height + 0.1
             if self._answers:
-                self._answer(
-                    f"{number}. {proof(card) or card.plate.name}", card, x, y, int(wide * 17)
-                )
+                self._answer(f"{number}. {proof(card) or card.plate.name}", card, x, y, wide)
                 continue
-            self._text(x, y, f"{number}.   {_CHOICE if card.plate.goals else _OPEN}", size=10)
+            self._question(number, card, x, y, wide)
             self._text(x + wide, y + 0.02, f"Look from {size.distance}", size=8, ha="right")
-            for line in 0.45, 0.72:
-                self._rule(x, x + wide, y + line)
 
-    def _answer(self, headline: str, card: Card, x: float, y: float, letters: int) -> None:
-        self._text(x, y, textwrap.shorten(headline, int(letters * 0.75)), weight="bold", size=8.5)
-        said = [f"{card.plate.name}: {card.plate.description}"]
+    def _question(self, number: int, card: Card, x: float, y: float, wide: float) -> None:
+        asked = question(card.plate)
+        if card.plate.goals:
+            self._text(x, y, f"{number}.  {asked} {_CHOICE}", size=10)
+            self._rule(x, x + wide, y + 0.45)
+        else:
+            self._text(x, y, f"{number}.", size=10)
+            self._paragraph(asked, x, y + 0.19, wide, lines=3)
+        self._rule(x, x + wide, y + 0.72)
+
+    def _answer(self, headline: str, card: Card, x: float, y: float, wide: float) -> None:
+        headline = textwrap.shorten(headline, int(wide * _LETTERS * 0.85))
+        self._text(x, y, headline, weight="bold", size=8.5)
+        said = [card.plate.description]
         if card.objection:
-            said = [f"{card.plate.name}: {card.objection}"]
+            said = [card.objection]
+        elif isinstance(card, Decoy):
+            said = [card.trick]
         elif card.score:
             said += outcome(card)
-        text = " ".join(said)
-        self._text(x, y + 0.19, textwrap.fill(text, _fitting(text, letters), max_lines=5), size=7.5)
+        self._paragraph(f"{card.plate.name}: {' '.join(said)}", x, y + 0.19, wide, lines=5)
+
+    def _paragraph(self, text: str, x: float, y: float, wide: float, lines: int) -> None:
+        letters = _fitting(text, int(wide * _LETTERS))
+        self._text(x, y, textwrap.fill(text, letters, max_lines=lines), size=7.5)
 
     def _draw(self, artwork: Artwork, x: float, y: float, height: float) -> None:
         for panel, edge in zip(artwork.panels, artwork.edges, strict=False):
