@@ -12,12 +12,13 @@ if TYPE_CHECKING:
     from illusionlab.api.correcting import correct
     from illusionlab.api.distilling import distill
     from illusionlab.api.explaining import explain
+    from illusionlab.api.galleries import gallery
     from illusionlab.api.mapping import atlas
     from illusionlab.api.people import calibrate, validate
     from illusionlab.api.perceiving import perceive
     from illusionlab.api.plates import list_all as list
     from illusionlab.api.plates import load_plate, new, schema
-    from illusionlab.api.rendering import gallery, render
+    from illusionlab.api.rendering import render
     from illusionlab.api.scoring import score
     from illusionlab.api.searching import Interrupted, load, search
     from illusionlab.api.studying import convert, study
@@ -75,7 +76,8 @@ _HOMES = {
     "api.studying": ["convert", "study"],
     "api.perceiving": ["perceive"],
     "api.plates": ["list", "load_plate", "new", "schema"],
-    "api.rendering": ["gallery", "render"],
+    "api.galleries": ["gallery"],
+    "api.rendering": ["render"],
     "api.explaining": ["explain"],
     "api.scoring": ["score"],
     "api.searching": ["Interrupted", "load", "search"],

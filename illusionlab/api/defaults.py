@@ -4,6 +4,7 @@ from typing import Final
 
 RANK = 1
 VIEW: Final = "plate"
+DIFFERENT = 0.4
 PAPER = "a4"
 GALLERY = "gallery.html"
 SEEDS = 10

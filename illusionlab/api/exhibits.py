@@ -1,6 +1,6 @@
 """Palettes to show without a model: those that ship with the built-in plates, and a run's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from illusionlab.api.plates import load_plate
+from illusionlab.api.plates import Papers, PlateLike, load_plate
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.exports import sharing, words
@@ -20,7 +20,7 @@ from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.registry import Registry
 from illusionlab.files import read_record, typed
 from illusionlab.observers.distilled import Distilled
-from illusionlab.optimization.folder import RunFolder
+from illusionlab.optimization.folder import RUN, RunFolder
 from illusionlab.optimization.records import SearchRecord
 from illusionlab.optimization.results import Result
 from illusionlab.optimization.settings import Bounds
@@ -30,6 +30,7 @@ from illusionlab.scoring.scores import Score
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.goal import Aim
+from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Free
 
@@ -45,6 +46,35 @@ class _Shipped:
     found: bool
     palettes: tuple[Score, ...]
     weak: Score
+
+
+def as_result(source: PlateLike | Result) -> Result | None:
+    is_run = isinstance(source, str | Path) and (Path(source) / RUN).is_file()
+    return presentable(source) if is_run or isinstance(source, Result) else None
+
+
+def of_source(
+    source: PlateLike | Result,
+    colors: Palette,
+    options: Mapping[str, Any] | None = None,
+    papers: Papers | None = None,
+) -> Exhibit:
+    """A plate or a run in these colors or, given none, in those that were found for it."""
+    if result := as_result(source):
+        if options or papers:
+            raise IllusionError("a run's plate takes no options and no papers")
+        if not colors:
+            return of_result(result)
+        plate = result.plate
+        colors = {n: c for n, c in result.best.colors.items() if n in plate.settable} | {**colors}
+    else:
+        assert not isinstance(source, Result)
+        plate = load_plate(source, plate_options=options, papers=papers)
+    if not colors and (found := shipped(plate)):
+        return found
+    if not colors and plate.examples:
+        return unsearched(plate)
+    return exhibit_of(plate, [Card.of(plate, colors)])
 
 
 def exhibit_of(
@@ -164,7 +194,7 @@ def shipped(plate: Plate) -> Exhibit | None:
             score.colors,
             score,
             f"Palette {rank}" if rank > 1 else good if found.found else "The closest try",
-            best=found.found and rank == 1,
+            best=found.found and score.value == max(s.value for s in found.palettes),
             objection=objection,
         )
         for rank, score in enumerate(found.palettes, start=1)

@@ -20,6 +20,7 @@ from illusionlab.exports.defaults import DEFAULT_HEIGHT
     "--out", required=True, metavar="FILE", help=".png .svg .pdf .html .gif .css .gpl .ase"
 )
 @options.plate_options
+@options.papers
 @click.option("--rank", type=int, help=stating(defaults.RANK, "Which of the found palettes."))
 @click.option(
     "--view",
@@ -40,6 +41,17 @@ def render(**arguments: Any) -> None:
 @click.command()
 @click.argument("plates", nargs=-1, metavar="[PLATE_OR_RUN]...")
 @click.option("--out", metavar="FILE", help=stating(defaults.GALLERY, ".html or .pdf"))
+@click.option(
+    "--rank",
+    metavar="N|all",
+    help=stating(defaults.RANK, "Which palette. PLATE:N sets one plate's."),
+)
+@click.option(
+    "--different",
+    type=float,
+    metavar="SHARE",
+    help=stating(defaults.DIFFERENT, "Of a worksheet's plates, those whose targets really differ."),
+)
 @options.paper
 @options.force
 def gallery(**arguments: Any) -> None:

@@ -27,6 +27,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"sort_keys": False}
     environment.filters |= {
         "svg": lambda artwork, title: Markup(svg(artwork, title, detail=864)),
+        "thumbnail": lambda card, title: Markup(svg(card.showpiece(False)[0], title, detail=240)),
         "data_uri": data_uri,
         "lab_hex": lambda lab: to_hex(to_bytes(from_lab(np.array(lab)))),
         "in_words": sharing.in_words,

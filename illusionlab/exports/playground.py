@@ -34,7 +34,12 @@ def describe(exhibit: Exhibit) -> dict[str, Any] | None:
     """None if there is nothing to change, or the browser cannot judge as the run did."""
     if not ((goal := _goal(exhibit)) and (fitted := color_map(exhibit))):
         return None
-    plate, settings, card = exhibit.plate, exhibit.settings, exhibit.cards[0]
+    plate, settings, cards = (
+        exhibit.plate,
+        exhibit.settings,
+        [*exhibit.cards, *exhibit.others.values()],
+    )
+    card = next((card for card in cards if card.best), cards[0])
     bounds = {f.name: float(settings[f.name]) for f in fields(Bounds) if f.name in settings}
     return {
         "name": plate.name,

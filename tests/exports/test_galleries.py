@@ -1,0 +1,97 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pypdfium2
+import pytest
+
+import illusionlab
+from illusionlab import IllusionError
+from illusionlab.color import from_hex, to_lab
+from illusionlab.exports.decoys import decoy
+from illusionlab.exports.png import draw
+from illusionlab.inputs.collection import Pick, encode_collection
+
+PLATE = "simultaneous-contrast"
+SIX = [PLATE, "two-look-like-one", "reversed-grounds", "dungeon", "munker-white", "koffka-ring"]
+
+
+def sheet(*plates, **options):
+    """The text of the questions, and that of the answers."""
+    pages = list(pypdfium2.PdfDocument(illusionlab.gallery(plates, "a.pdf", **options)))
+    texts = [" ".join(page.get_textpage().get_text_bounded().split()) for page in pages]
+    return " ".join(texts[: len(texts) // 2]), " ".join(texts[len(texts) // 2 :])
+
+
+def patch(rank):
+    return illusionlab.render(PLATE, rank=rank).colors["patch"]
+
+
+@pytest.mark.parametrize(
+    ("options", "count"), [({}, 2), ({"different": 0}, 1), ({"different": 0.7}, 4)]
+)
+def test_a_share_of_the_answers_is_different(options, count):
+    answers = sheet(*SIX, **options)[1]
+    assert (answers.count(" differ: #"), answers.count("the same color, #")) == (count, 6 - count)
+    assert answers.count("was changed for this sheet") == count - 1
+
+
+def test_the_same_command_gives_the_same_sheet():
+    assert sheet(*SIX) == sheet(*SIX)
+
+
+@pytest.mark.parametrize("name", [PLATE, "munker-white"])
+def test_a_decoy_changes_one_target_alone_and_against_the_illusion(name):
+    card = illusionlab.render(name)
+    tricky, (first, second) = decoy(card), card.plate.targets
+    (before, mask), (after, _) = (
+        draw(each.artwork(), height=128, targets=[second]) for each in (card, tricky)
+    )
+    assert ((before != after).any(axis=-1) == (mask > 0)).all()
+    assert (after[mask > 0] == from_hex(tricky.shown[second])).all()
+    drawn = np.subtract(*(to_lab(from_hex(tricky.shown[t]) / 255) for t in (second, first)))
+    seen = np.subtract(*(card.score.targets[t].seen_lab for t in (second, first)))
+    assert drawn @ seen < -0.9 * np.linalg.norm(drawn) * np.linalg.norm(seen)
+
+
+@pytest.mark.parametrize(
+    "name", ["gradation", "checker-shadow", "two-look-like-one", "after-image"]
+)
+def test_no_decoy_where_it_would_leave_a_seam_or_make_no_sense(name):
+    assert decoy(illusionlab.render(name)) is None
+
+
+def test_a_plate_with_no_goal_has_its_instructions_on_the_sheet():
+    assert "Stare at the left dot" in sheet("after-image")[0]
+
+
+def test_a_worksheet_reaches_every_palette():
+    def patches(*plates, **options):
+        return re.findall(r"same color, (#\w+)", sheet(*plates, different=0, **options)[1])
+
+    assert patches(PLATE, rank="all")[:4] == [patch(rank) for rank in (1, 2, 3, 4)]
+    assert patches(f"{PLATE}:3", PLATE, rank=2) == [patch(3), patch(2)]
+
+
+@pytest.mark.parametrize(
+    ("plate", "rank", "message"),
+    [(f"{PLATE}:9", 1, f"palettes of {PLATE}, not 9"), (PLATE, "0", "from 1, or all, not 0")],
+)
+def test_a_rank_that_is_not_there(plate, rank, message):
+    with pytest.raises(IllusionError, match=message):
+        illusionlab.gallery(plate, "a.html", rank=rank)
+
+
+def test_the_page_shows_the_other_palettes_small():
+    page = illusionlab.gallery(f"{PLATE}:2", "a.html").read_text()
+    assert re.findall(r"<code>--rank (\d)", page)[:3] == ["1", "3", "4"]
+    assert all(f'fill="{patch(rank)}"' in page for rank in (1, 2, 3, 4))
+
+
+def test_a_collection_keeps_the_score_of_a_found_palette():
+    found = illusionlab.render(PLATE, rank=2).colors
+    own = {"patch": "#808080", "left": "navy", "right": "gold"}
+    Path("picks.json").write_text(encode_collection([Pick(PLATE, found), Pick(PLATE, own)]))
+    first, second = sheet("picks.json")[1].split("2. Both")
+    assert found["patch"] in first and "Left looks" in first
+    assert "#808080" in second and "Left looks" not in second
