@@ -4,6 +4,7 @@ import math
 import os.path
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
 from os import PathLike as OsPathLike
@@ -188,16 +189,8 @@ def _make(
     if name in within:
         raise IllusionError(f"{name} is its own generator")
     # Only a user names a file. A plate file can name only what is registered.
-    if (
-        not within
-        and name not in registry.entries["plate"]
-        and (is_file_name(name) or Path(name).is_file())
-    ):
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises on ~nobody)
-    elif isinstance((entry := registry.find("plate", name)).factory, Path):
-        path = entry.factory
-    else:
-        return entry.with_options(options).plate(folder)
+    if isinstance(path := _find(name, registry, may_be_file=not within), Entry):
+        return path.with_options(options).plate(folder)
     from illusionlab.inputs.plate_file import read_plate
 
     return read_plate(
@@ -205,6 +198,35 @@ def _make(
         lambda inner, given: _make(inner, given, registry, (*within, name), path.parent),
         options,
     )
+
+
+def _find(name: str, registry: Registry, may_be_file: bool) -> Entry | Path:
+    """A generator, or a plate file."""
+    is_registered = name in registry.entries["plate"]
+    if may_be_file and not is_registered and (is_file_name(name) or Path(name).is_file()):
+        return Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises on ~nobody)
+    entry = registry.find("plate", name)
+    return entry.factory if isinstance(entry.factory, Path) else entry
+
+
+def option_defaults(plate: PlateLike) -> dict[str, Any]:
+    """What `plate_options` may set, each with its default or None. A plate file's are text."""
+    if isinstance(plate, Plate):
+        return {}
+    registry = Registry()
+    found = (
+        entry_for("plate", plate, registry)
+        if callable(plate)
+        else _find(str(plate), registry, may_be_file=True)
+    )
+    if isinstance(found, Entry):
+        return dict.fromkeys(found.option_types()) | found.all_options()
+    from illusionlab.inputs import parameters, yaml_tree
+
+    # What is wrong with a file is said where it is loaded.
+    with suppress(IllusionError):
+        return parameters.declared_in(yaml_tree.read(found))
+    return {}
 
 
 @command

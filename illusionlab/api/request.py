@@ -50,7 +50,7 @@ class Request:
         registry = Registry()
         given = {n: str(v) if isinstance(v, PurePath) else v for n, v in keywords.items()}
         given = {name: value for name, value in given.items() if value not in (None, {})}
-        given = _with_degrees(given)
+        given = with_degrees(given)
         objects: dict[str, Entry] = {
             kind: entry_for(kind, given[kind], registry)
             for kind in _COMPONENTS
@@ -167,7 +167,7 @@ def recipe_of(name: str | None) -> Mapping[str, Any]:
     return DEFAULTS.recipes[name] if name else {}
 
 
-def _with_degrees(given: dict[str, Any]) -> dict[str, Any]:
+def with_degrees(given: dict[str, Any]) -> dict[str, Any]:
     """In place of a width and a distance."""
     width, distance = given.pop("width_cm", None), given.pop("distance_cm", None)
     if width is None and distance is None:

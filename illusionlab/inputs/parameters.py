@@ -24,21 +24,28 @@ _OPERATORS: Mapping[type, Callable[..., float]] = {
 }
 
 
-def filled_in(tree: Any, given: Mapping[str, Any]) -> Any:
-    """The tree with each parameter's value where it is used. Nothing but arithmetic is run."""
-    key = (
-        next((k for k in tree if k.lower() == "parameters"), None)
-        if isinstance(tree, Map)
-        else None
-    )
-    if key is None:
-        if given:
-            raise LineError("it declares no parameters, so it takes no options", None)
-        return tree
+def _key_in(tree: Any) -> Any:
+    keys = tree if isinstance(tree, Map) else ()
+    return next((key for key in keys if key.lower() == "parameters"), None)
+
+
+def declared_in(tree: Any) -> dict[str, str]:
+    """Each parameter's default."""
+    if (key := _key_in(tree)) is None:
+        return {}
     declared = tree[key]
     if not (isinstance(declared, Map) and all(isinstance(v, Text) for v in declared.values())):
         raise LineError("parameters is written like {stripe: 1, paper: white}", key.line)
-    values = {name.replace("-", "_"): str(value) for name, value in declared.items()}
+    return {name.replace("-", "_"): str(value) for name, value in declared.items()}
+
+
+def filled_in(tree: Any, given: Mapping[str, Any]) -> Any:
+    """The tree with each parameter's value where it is used. Nothing but arithmetic is run."""
+    if (key := _key_in(tree)) is None:
+        if given:
+            raise LineError("it declares no parameters, so it takes no options", None)
+        return tree
+    values = declared_in(tree)
     for typed, value in given.items():
         if (name := typed.replace("-", "_")) not in values:
             raise LineError(unknown("option", typed, values), None)

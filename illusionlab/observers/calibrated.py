@@ -20,7 +20,8 @@ from illusionlab.observers.protocol import (
 )
 from illusionlab.observers.seeing import AnyCalibration, calibration_from_json
 from illusionlab.observers.settings import Viewing
-from illusionlab.stimuli.stimulus import Stimulus
+from illusionlab.stimuli.raster import Raster
+from illusionlab.stimuli.stimulus import Geometry, Stimulus
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with how many are done, and how many there are."""
@@ -98,10 +99,14 @@ class CalibratedObserver:
         """Empty the cache, whose keys keep pictures in memory."""
         self._cache.clear()
 
+    def raster_of(self, geometry: Geometry) -> Raster:
+        """On the pixels that this observer is shown."""
+        profile = self.profile
+        return geometry.detailed if profile.detailed else geometry.for_model(profile.resolution)
+
     def _key(self, stimulus: Stimulus, steps: int) -> Hashable:
-        geometry, profile = stimulus.geometry, self.profile
         # At the observer's own size, since panels that are equal at 32 pixels may differ at 512.
-        raster = geometry.detailed if profile.detailed else geometry.for_model(profile.resolution)
+        raster = self.raster_of(geometry := stimulus.geometry)
         # A picture's small copy does not tell it from another, so it is known by its geometry.
         layout = raster.fingerprint if stimulus.original is None else geometry
         return layout, stimulus.colors.tobytes(), stimulus.degrees, steps
