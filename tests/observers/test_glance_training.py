@@ -2,6 +2,7 @@ from dataclasses import astuple
 
 import numpy as np
 import pytest
+import torch
 
 from illusionlab.errors import IllusionError
 from illusionlab.experiments import lessons
@@ -92,3 +93,13 @@ def test_accuracy_tells_luma_from_color():
     accuracy = measure_accuracy(GLANCES, wanted - 2 * luma, wanted)
     assert (accuracy.luma, accuracy.color) == (-1, 1)
     assert astuple(measure_accuracy(GLANCES, 0 * wanted, wanted)) == (40, 0, 0, 0)
+
+
+def test_it_trains_on_one_thread_and_gives_the_others_back(short):
+    before, seen = torch.get_num_threads(), set()
+    torch.set_num_threads(3)
+    try:
+        short(lambda done, total: seen.add(torch.get_num_threads()))
+        assert (seen, torch.get_num_threads()) == ({1}, 3)
+    finally:
+        torch.set_num_threads(before)

@@ -2,6 +2,8 @@
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import psutil
 import torch
@@ -14,6 +16,17 @@ from illusionlab.observers.settings import GPU_VARIABLE
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 MAX_BATCH = 1024
 _MPS_MEMORY = 2 << 30
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For small operations, whose threads mostly wait for each other on a busy machine."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def choose_device(name: str | None, precision: str | None = None) -> torch.device:

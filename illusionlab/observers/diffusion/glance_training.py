@@ -17,7 +17,7 @@ from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
 from illusionlab.files import write_whole
 from illusionlab.observers import glance_network
-from illusionlab.observers.diffusion.devices import default_precision
+from illusionlab.observers.diffusion.devices import default_precision, one_thread
 from illusionlab.observers.diffusion.muon import Muon
 from illusionlab.observers.glance_accuracy import GlanceAccuracy, measure_accuracy, nearness
 from illusionlab.observers.glance_network import MIDDLE, OPPONENT, GlanceNetwork
@@ -37,6 +37,7 @@ _FLOOR = 0.25
 _SAVE_EVERY = 200
 
 
+@one_thread()
 def train(
     glances: Bytes,
     shifts: Floats,

@@ -8,6 +8,7 @@ import torch
 from torch.nn.functional import silu, smooth_l1_loss
 
 from illusionlab.color import Bytes, Floats, delta_e, to_lab
+from illusionlab.observers.diffusion.devices import one_thread
 from illusionlab.observers.panel_networks import Accuracy, Network, features
 from illusionlab.stimuli.stimulus import Geometry
 
@@ -21,6 +22,7 @@ def width_for(networks: int, paints: int, targets: int) -> int:
     return min(128, int((math.sqrt(ends**2 + 8 * weights) - ends) / 4))
 
 
+@one_thread()
 def fit(
     geometry: Geometry, colors: Bytes, raw: Floats, seed: int, width: int = 128
 ) -> tuple[Network, Floats]:
