@@ -213,9 +213,12 @@ def test_a_run_whose_observer_is_gone_gets_estimated_controls(caplog):
     assert {abs(row["predicted"]) < 1 for row in rows if row["kind"] == "control"} == {True}
 
 
-def test_a_later_format_is_refused():
-    with pytest.raises(IllusionError, match=r"all.csv:2: .* upgrade"):
-        result_of([row | {"format": 2} for row in answers(design(), "A")])
+@pytest.mark.parametrize(
+    ("change", "message"), [({"format": 2}, "upgrade"), ({"goal": "difer"}, "mean 'differ'")]
+)
+def test_a_row_that_cannot_be_understood_is_named(change, message):
+    with pytest.raises(IllusionError, match=f"all.csv:2: .*{message}"):
+        result_of([row | change for row in answers(design(), "A")])
 
 
 @pytest.fixture
@@ -239,10 +242,15 @@ def test_the_first_releases_files_read_in_a_folder_or_joined_with_new_ones(relea
 
 
 def test_the_first_releases_files_with_no_code_and_without_their_first_row(released):
-    for path in released.glob("reversed*"):
-        path.write_bytes(re.sub(rb"script-.", b"", path.read_bytes()))
-    report = illusionlab.validate([*released.glob("reversed*")], **RULE)
-    assert [p.who for p in report.studies[0].people] == [f"reversed-grounds-{n}.csv" for n in "ab"]
+    for name, place in {"a-midway": "a/early", "a": "a/matches", "b": "b/matches"}.items():
+        (path := Path(f"people/{place}.csv")).parent.mkdir(parents=True, exist_ok=True)
+        text = (released / f"reversed-grounds-{name}.csv").read_bytes()
+        # As R saves them again.
+        path.write_bytes(re.sub(rb"script-.", b"", text).replace(b',"",', b",NA,"))
+    report = illusionlab.validate("people", **RULE)
+    assert [person.who for person in report.studies[0].people] == ["a/matches.csv", "b/matches.csv"]
+    # The two scripts gave one equal answer in equal time, which passes for a copy.
+    assert report.rows[0].count == 39
     rows = list(csv.DictReader((released / "reversed-grounds-b.csv").open(encoding="utf-8-sig")))
     datasets, notes = read_all(saved(rows[1:]), Display())
     assert not any(isinstance(dataset, Matches) for dataset in datasets)

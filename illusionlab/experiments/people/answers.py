@@ -30,6 +30,12 @@ def plate_of(row: Row) -> Plate | None:
 _unpacked = lru_cache(maxsize=64)(snapshot.unpack)
 
 
+def without_gaps(row: Row) -> Row:
+    """R writes NA in each empty cell."""
+    gaps = (name for name, cell in row.cells.items() if cell == "NA" and name != "person")
+    return _with(row, **dict.fromkeys(gaps, ""))
+
+
 def with_plates(rows: Sequence[Row], pages: Iterable[Path]) -> list[Row]:
     """Each row with its own `plate_data`, which stays empty if there is no telling."""
 
@@ -86,7 +92,19 @@ def counted_once(rows: Sequence[Row]) -> list[Row]:
         if save == last[row.cells.get("sitting")]:
             with row.located():
                 kept.setdefault(_identity(row), row)
-    return [_with(row, person=text(row, "person") or row.path.name) for row in kept.values()]
+    return _with_people([*kept.values()])
+
+
+def _with_people(rows: Sequence[Row]) -> list[Row]:
+    """A code is the same in capitals. Without one, a person is known by their file."""
+    names = Counter(path.name for path in {row.path for row in rows})
+    people = [
+        text(row, "person")
+        or ("/".join(row.path.resolve().parts[-2:]) if names[row.path.name] > 1 else row.path.name)
+        for row in rows
+    ]
+    spellings = {person.casefold(): person for person in people}
+    return [_with(r, person=spellings[p.casefold()]) for r, p in zip(rows, people, strict=True)]
 
 
 def _identity(row: Row) -> Hashable:
@@ -107,6 +125,6 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Hashable]) -> list[list[Ro
 
 def study_of(row: Row) -> Hashable:
     """0.1.0 gave a study no name, so there its plate must do."""
-    if not row.cells.get("kind"):
+    if not (row.cells.get("kind") and row.cells.get("target")):
         return None
     return row.cells.get("study") or (text(row, "plate"), row.cells.get("plate_data", ""))

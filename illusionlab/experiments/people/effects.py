@@ -104,6 +104,8 @@ class Effect:
 def effects(study: Study, notes: list[str]) -> Iterator[Effect]:
     """One for each goal that somebody answered in full. What is left out gets a note."""
     goals = sorted({goal for answer in study.answers for goal in answer.goals})
+    if others := sorted({answer.kind for answer in study.answers} - {*_FINDS, *_CONTROLS}):
+        notes.append(f"Found against control on {study.name} leaves out the kind {others[0]!r}.")
     for goal in goals:
         name = study.name + f", {goal}" * (len(goals) > 1)
         answers = [answer for answer in study.answers if goal in answer.goals]

@@ -84,5 +84,5 @@ def _read(path: Path, display: Display) -> tuple[list[Dataset], list[Row]]:
             "proportion or rating; or those of another form in docs/agreement.md"
         )
     if columns.intersection(answers.COLUMNS) and "shift_deg" not in columns:
-        return [], rows
+        return [], [*map(answers.without_gaps, rows)]
     return [matches.read_matches(rows, display)], []

@@ -1,18 +1,20 @@
 """Pools people's tables of color matches, and parts them again by the study that they answer."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
 from illusionlab.color import to_lab
+from illusionlab.errors import unknown
 from illusionlab.experiments.people.answers import counted_once, grouped, plate_of, study_of, text
 from illusionlab.experiments.people.datasets import Answer, Dataset, Display, Study
 from illusionlab.experiments.people.matches import color_in, read_matches, with_known_plates
 from illusionlab.experiments.people.noise import noisy_people
 from illusionlab.inputs.tables import Row
 from illusionlab.observers.provenance import Provenance
+from illusionlab.stimuli.goal import Aim
 
 _OFF_SIZE = 0.15
 """A plate seen this much larger or smaller than it was meant to be is worth a note."""
@@ -23,7 +25,7 @@ def read_studies(rows: Sequence[Row], display: Display) -> tuple[list[Dataset], 
     kept, notes = counted_once(rows), []
     if dropped := len(rows) - len(kept):
         notes.append(f"{dropped} rows are from an earlier save or a copy, and are not counted.")
-    groups, datasets = grouped(_one_spelling(kept), study_of), list[Dataset]()
+    groups, datasets = grouped(kept, study_of), list[Dataset]()
     for name, group in zip(_names(groups), groups, strict=True):
         answers = [_answer(row) for row in group]
         noisy = noisy_people(answers)
@@ -38,15 +40,6 @@ def read_studies(rows: Sequence[Row], display: Display) -> tuple[list[Dataset], 
     return datasets, notes
 
 
-def _one_spelling(rows: Sequence[Row]) -> list[Row]:
-    """A code is the same in capitals."""
-    spellings = {row.cells["person"].casefold(): row.cells["person"] for row in rows}
-    return [
-        replace(row, cells=row.cells | {"person": spellings[row.cells["person"].casefold()]})
-        for row in rows
-    ]
-
-
 def _names(groups: Sequence[Sequence[Row]]) -> Iterator[str]:
     """A study goes by its plate, with its own name or a number where that is not enough."""
     names = []
@@ -55,7 +48,7 @@ def _names(groups: Sequence[Sequence[Row]]) -> Iterator[str]:
         in_files = files[0] + f" and {len(files) - 1} more" * (len(files) > 1)
         names.append((study_of(group[0]) and text(group[0], "plate")) or in_files)
     for number, (name, group) in enumerate(zip(map(str, names), groups, strict=True), start=1):
-        yield name + f" ({group[0].cells.get('study') or number})" * (Counter(names)[name] > 1)
+        yield name + f" ({group[0].cells.get('study') or number})" * (names.count(name) > 1)
 
 
 def _answer(row: Row) -> Answer:
@@ -66,8 +59,11 @@ def _answer(row: Row) -> Answer:
         test, surround, gray, match = (
             to_lab(color_in(row, name)) for name in ("test", "surround", "gray", "match")
         )
-        if not (goals := text(row, "goal").split()):
+        if not (goals := text(row, "goal").lower().split()):
             goals = [plate.goal.aim if (plate := plate_of(row)) else "differ"]
+        for aim in {goal.partition("-")[0] for goal in goals} - {*get_args(Aim)}:
+            if study_of(row):
+                raise unknown("goal", aim, get_args(Aim))
         return Answer(
             person=row.cells["person"],
             kind=text(row, "kind").lower(),
@@ -94,18 +90,13 @@ def _provenance(row: Row) -> Provenance | None:
 
 
 def _on_sittings(rows: Sequence[Row]) -> Iterator[str]:
-    if not rows[0].cells.get("sitting"):
+    if not rows[0].cells.get("pair"):
         yield (
             "These answers do not say at what size they were seen. Their controls are the run's "
             "weakest trials and its equal surrounds, which may drift nearly as much as the finds."
         )
         return
-    remarks: Mapping[str, list[str]] = {
-        "More than one sitting counts as one person for": [],
-        "The screen was not measured with a card by": [],
-        "The plate was not seen at the size that it was found for by": [],
-    }
-    again, unmeasured, off_size = remarks.values()
+    again, unmeasured, off_size = [], [], []
     for own in grouped(rows, lambda row: row.cells["person"]):
         person = own[0].cells["person"]
         if len({row.cells.get("sitting") for row in own}) > 1:
@@ -116,4 +107,9 @@ def _on_sittings(rows: Sequence[Row]) -> Iterator[str]:
             seen = own[0].number("degrees")
             if abs(seen / meant.degrees - 1) > _OFF_SIZE:
                 off_size.append(f"{person} ({seen:.3g} degrees for {meant.degrees:g})")
+    remarks = {
+        "Several sittings count as one person for": again,
+        "The screen was not measured with a card by": unmeasured,
+        "The plate was not seen at the size that it was found for by": off_size,
+    }
     yield from (f"{words} {', '.join(people)}." for words, people in remarks.items() if people)
