@@ -1,9 +1,6 @@
 """The defaults of options that belong to one command. The help text reads them here."""
 
-from typing import Final
-
 RANK = 1
-VIEW: Final = "plate"
 DIFFERENT = 0.4
 PAPER = "a4"
 GALLERY = "gallery.html"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from illusionlab.api import exhibits
-from illusionlab.api.defaults import PAPER, RANK, VIEW
+from illusionlab.api.defaults import PAPER, RANK
 from illusionlab.api.keywords import command
 from illusionlab.api.plates import Papers, PlateLike
 from illusionlab.color import Bytes
@@ -42,10 +42,11 @@ def render(
     plate_options: Mapping[str, Any] | None = None,
     papers: Papers | None = None,
     rank: int = RANK,
-    view: View = VIEW,
+    view: View | None = None,
     width: int | None = None,
     height: int | None = None,
     masks: bool = False,
+    marks: bool = True,
     paper: str = PAPER,
     force: bool = False,
 ) -> Card:
@@ -58,9 +59,11 @@ def render(
         plate_options: The options of the plate's generator.
         papers: As for `search`. With them, a derived color that was cut from one can be given.
         rank: Which of the found palettes, from 1.
-        view: For a PNG or SVG: plate, revealed, scene or scene-revealed.
+        view: For a PNG or SVG: plate, revealed, scene or scene-revealed. By default the scene,
+            if there is one and `masks` is off, and otherwise the plate.
         width, height: In pixels, for a PNG or GIF.
-        masks: With a PNG, also write its target mask and a record.
+        masks: With a PNG, also write its target mask and a record. It then has no marks.
+        marks: Letter the targets, if the plate marks them.
         paper: For a PDF: a4 or letter.
         force: Replace a file that is not an unedited export of ours.
 
@@ -72,9 +75,11 @@ def render(
     {'left': '#808080', 'right': '#808080'}
     """
     exhibit = exhibits.of_source(plate, colors or {}, plate_options, papers)
-    if view not in get_args(View):
+    if view is not None and view not in get_args(View):
         raise unknown("view", view, get_args(View))
     card = exhibit.card(rank)
+    if card.plate.marks and (masks or not marks):
+        card = replace(card, plate=replace(card.plate, marks=()))
     if card.objection:
         _log.warning("This is only the closest try. %s", card.objection)
     if out is None:
@@ -87,19 +92,22 @@ def render(
     asked = {
         "width": width,
         "height": height,
-        "view": view != VIEW,
+        "view": view,
         "paper": paper.lower() != PAPER,
     }
     for name, suffixes in _USED_BY.items():
         if asked[name] and path.suffix.lower() not in suffixes:
             _log.warning("--%s changes only %s files.", name, " and ".join(suffixes))
     check_destination(path, force)
+    # A stimulus is what was scored, which a scene never is.
+    view = view or ("plate" if masks else card.showy_view)
     files: dict[Path, str | bytes] = {}
     match path.suffix.lower():
         case ".png":
             files = _png_files(path, card, view, width, height, masks, plate_options)
         case ".svg":
-            files[path] = svg(card.artwork(view), card.plate.description or card.plate.name)
+            title = card.plate.description or card.plate.name
+            files[path] = svg(card.artwork(view, marked=True), title)
         case ".gif":
             files[path] = png.gif(*card.showpiece(), width, height)
         case ".pdf":
@@ -126,7 +134,7 @@ def _png_files(
     options: Mapping[str, Any] | None,
 ) -> dict[Path, str | bytes]:
     targets = card.plate.targets if masks else ()
-    pixels, mask = png.draw(card.artwork(view), width, height, targets)
+    pixels, mask = png.draw(card.artwork(view, marked=True), width, height, targets)
     record = {
         "format": FORMAT,
         "illusionlab": version("illusionlab"),

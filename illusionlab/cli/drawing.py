@@ -25,11 +25,14 @@ from illusionlab.exports.defaults import DEFAULT_HEIGHT
 @click.option(
     "--view",
     type=options.choice("plate", "revealed", "scene", "scene-revealed"),
-    help=stating(defaults.VIEW, "For a PNG or SVG."),
+    help="For a PNG or SVG. By default the scene, if there is one and no --masks.",
 )
 @click.option("--width", type=int, help="In pixels, for a PNG or GIF.")
 @click.option("--height", type=int, help=stating(DEFAULT_HEIGHT, "Likewise."))
 @click.option("--masks", is_flag=True, help="With a PNG, also write its target mask and a record.")
+@click.option(
+    "--marks/--no-marks", default=True, help="Letter the targets, if the plate marks them."
+)
 @options.paper
 @options.force
 def render(**arguments: Any) -> None:

@@ -10,6 +10,8 @@ READING_DISTANCE = 40.0
 """Centimeters to a sheet in the hand."""
 _SCREEN = 10.0, 26.0
 """The least and the most centimeters. Any smaller, and pixels would blur fine stripes."""
+_CELL = 3 * 2.54 / 96
+"""Centimeters to a pixel of the scoring grid, which is three of a page's."""
 _PAPER_LEAST = 7.0
 
 
@@ -23,7 +25,8 @@ class Size:
     def on_screen(cls, plate: Plate) -> Self:
         least, most = _SCREEN
         degrees = plate.width_in_degrees
-        return cls(degrees, min(max(width_at(degrees, DISTANCE), least), most))
+        cells = sum(geometry.raster.base.shape[1] for geometry in plate.geometries)
+        return cls(degrees, min(max(width_at(degrees, DISTANCE), least, _CELL * cells), most))
 
     @classmethod
     def on_paper(cls, plate: Plate, room: float) -> Self:

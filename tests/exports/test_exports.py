@@ -76,7 +76,7 @@ def test_a_stimulus_carries_a_record_of_how_it_was_made(cli):
 @pytest.mark.parametrize("plate", TRICKY)
 def test_svg_in_a_browser_matches_the_png(visit, plate):
     illusionlab.render(plate, out="a.png", masks=True)
-    card = illusionlab.render(plate, out="a.svg")
+    card = illusionlab.render(plate, out="a.svg", view="plate", marks=False)
     pixels, mask = read_png("a.png"), read_png("a-mask.png")[..., 0]
     page = visit("a.svg", viewport={"width": pixels.shape[1] + 1, "height": 577})
     shot = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))[
@@ -112,7 +112,7 @@ def test_a_worksheet_of_seven_is_vector_and_on_the_right_paper(cli, paper, size)
 
 @pytest.mark.parametrize("plate", [PLATE, "checker-shadow", "gradation"])
 def test_the_animation_reveals_and_keeps_its_targets_exact(plate):
-    card = illusionlab.render(plate, out="a.gif", height=200)
+    card = illusionlab.render(plate, out="a.gif", height=200, marks=False)
     view = "scene" if card.plate.scene else "plate"
     illusionlab.render(plate, out="a.png", height=200, view=view, masks=True)
     mask, frames = read_png("a-mask.png")[..., 0] > 0, []
