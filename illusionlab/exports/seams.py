@@ -70,8 +70,8 @@ def _axes(angles: Floats) -> tuple[Floats, Floats]:
 
 
 def _strip(angle: float, offset: float, start: float, end: float, width: float) -> Polygon:
-    """Pointed at both ends, so that it stays under a sharp corner."""
-    tip = min(width, (end - start) / 4)
+    """Pointed, so that it stays under a sharp corner, unless it is a short piece of a curve."""
+    tip = width if end - start > 8 * width else 0
     places = np.array([start, start + tip, end - tip, end, end - tip, start + tip])
     along, normal = _axes(np.array(angle))
     points = places[:, None] * along + (offset + width * np.c_[[0, 1, 1, 0, -1, -1]]) * normal
