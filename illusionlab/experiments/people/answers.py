@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -95,14 +95,19 @@ def counted_once(rows: Sequence[Row]) -> list[Row]:
     return _with_people([*kept.values()])
 
 
+def short_names(paths: Collection[Path]) -> dict[Path, str]:
+    """Each file's name, after as many of its folders as tell it from the others."""
+    parts, names = {path: path.resolve().parts for path in paths}, dict[Path, str]()
+    for depth in range(max(map(len, parts.values()), default=0), 0, -1):
+        ends = Counter(own[-depth:] for own in parts.values())
+        names |= {p: "/".join(own[-depth:]) for p, own in parts.items() if ends[own[-depth:]] == 1}
+    return names
+
+
 def _with_people(rows: Sequence[Row]) -> list[Row]:
     """A code is the same in capitals. Without one, a person is known by their file."""
-    names = Counter(path.name for path in {row.path for row in rows})
-    people = [
-        text(row, "person")
-        or ("/".join(row.path.resolve().parts[-2:]) if names[row.path.name] > 1 else row.path.name)
-        for row in rows
-    ]
+    names = short_names({row.path for row in rows})
+    people = [text(row, "person") or names[row.path] for row in rows]
     spellings = {person.casefold(): person for person in people}
     return [_with(r, person=spellings[p.casefold()]) for r, p in zip(rows, people, strict=True)]
 

@@ -1,6 +1,5 @@
 """Finds people's data in files and folders, and knows each form by its columns."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +34,7 @@ def read_all(given: Path | Sequence[Path], display: Display) -> tuple[list[Datas
     pages = {file for file in named.values() if file.suffix.lower() in _PAGES}
     pages |= {page for folder in {file.parent for file in files} for page in folder.glob("*.html")}
     datasets, notes, pooled = list[Dataset](), [], list[Row]()
-    names = Counter(file.name for file in files)
+    names = answers.short_names(files)
     for file in files:
         try:
             found, rows = _read(file, display)
@@ -44,7 +43,7 @@ def read_all(given: Path | Sequence[Path], display: Display) -> tuple[list[Datas
                 raise
             notes.append(f"Passed over {file}, which holds no judgments in a known form.")
             continue
-        folder = f"{file.parent.resolve().name}/" * (names[file.name] > 1)
+        folder = "".join(names[file].rpartition("/")[:2])
         datasets += [replace(each, name=folder + each.name) for each in found]
         pooled += rows
     studies, said = read_studies(answers.with_plates(pooled, pages), display)
