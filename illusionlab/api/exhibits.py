@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -93,7 +93,7 @@ def exhibit_of(
         [replace(card, provenance=settings) for card in cards],
         aim,
         settings=settings,
-        distilled=_stand_in(plate, record),
+        stand_in=partial(_stand_in, plate, record),
         objective_options=usual_objective(
             aim, record.setup.settings.criteria if record else Criteria()
         ),
@@ -179,13 +179,7 @@ def shipped(plate: Plate) -> Exhibit | None:
     found, record = typed(_Shipped, data), SearchRecord.from_json(data["settings"])
     own = load_plate(plate.name)
     if not (snapshot.alike(plate, own) and plate.width_in_degrees == own.width_in_degrees):
-        colors = found.palettes[0].colors
-        free = {name: colors[name] for name in colors if isinstance(plate.slots.get(name), Free)}
-        try:
-            card = replace(Card.of(plate, free), caption="The built-in plate's colors")
-        except IllusionError:
-            return None
-        return exhibit_of(plate, [card], notes=["They were not searched for this plate."])
+        return None if plate.examples else _borrowed(plate, found.palettes)
     good, poor = ("Steadiest", "Less steady") if plate.goal.aim == "steady" else ("Strong", "Weak")
     objection = None if found.found else found.notes[0]
     cards = [
@@ -201,6 +195,17 @@ def shipped(plate: Plate) -> Exhibit | None:
     ]
     foil = Card(plate, found.weak.colors, found.weak, poor, data["settings"], objection=objection)
     return exhibit_of(plate, cards, record, foil=foil, notes=found.notes, command=found.command)
+
+
+def _borrowed(plate: Plate, palettes: Sequence[Score]) -> Exhibit | None:
+    """The built-in plate's palettes on a variant of it, if they fill its slots."""
+    free = [name for name, slot in plate.slots.items() if isinstance(slot, Free)]
+    try:
+        cards = [Card.of(plate, {n: s.colors[n] for n in free if n in s.colors}) for s in palettes]
+    except IllusionError:
+        return None
+    cards = [replace(card, caption="The built-in plate's colors") for card in cards]
+    return exhibit_of(plate, cards, notes=["They were not searched for this plate."])
 
 
 def unsearched(plate: Plate) -> Exhibit:

@@ -1,6 +1,6 @@
 """One plate's part of a page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,8 +23,8 @@ class Exhibit:
     command: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Only what may be shared."""
-    distilled: Distilled | None = None
-    """With one, the reader can try colors of their own."""
+    stand_in: Callable[[], Distilled | None] = lambda: None
+    """With one, the reader can try colors of their own. Only pages load it."""
     objective_options: Mapping[str, float] | None = None
     """Of the aim's usual objective, which the playground can follow. None for any other."""
     others: Mapping[int, Card] = field(default_factory=dict)

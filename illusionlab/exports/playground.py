@@ -54,11 +54,11 @@ def describe(exhibit: Exhibit) -> dict[str, Any] | None:
 
 
 def color_map(exhibit: Exhibit) -> ColorMap | None:
-    if not exhibit.distilled:
+    if not (distilled := exhibit.stand_in()):
         return None
     saved = exhibit.settings.get("calibrated")
     calibration = calibration_from_json(saved) if saved else None
-    twin = Twin.of(exhibit.plate, exhibit.distilled, calibration)
+    twin = Twin.of(exhibit.plate, distilled, calibration)
     return map_for(twin, [card.colors for card in exhibit.cards])
 
 

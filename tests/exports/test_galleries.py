@@ -95,3 +95,9 @@ def test_a_collection_keeps_the_score_of_a_found_palette():
     first, second = sheet("picks.json")[1].split("2. Both")
     assert found["patch"] in first and "Left looks" in first
     assert "#808080" in second and "Left looks" not in second
+
+
+def test_a_variant_of_a_plate_borrows_each_of_its_palettes():
+    assert illusionlab.render(PLATE, plate_options={"shape": "circle"}, rank=3).colors[
+        "patch"
+    ] == patch(3)
