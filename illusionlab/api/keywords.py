@@ -19,13 +19,13 @@ Options: TypeAlias = Mapping[str, Any]
 Papers: TypeAlias = PathLike | Sequence[str]
 Choices: TypeAlias = Mapping[str, Papers]
 Ranges: TypeAlias = Mapping[str, str | Sequence[float]]
+ObserverLike: TypeAlias = PathLike | Observer | Callable[..., Observer]
 OptimizerLike: TypeAlias = str | Optimizer | Callable[..., Optimizer]
 _Arguments = ParamSpec("_Arguments")
 _Returned = TypeVar("_Returned")
 
 
-class ViewingKeywords(TypedDict, total=False):
-    observer: PathLike | Observer | Callable[..., Observer] | None
+class _HowViewed(TypedDict, total=False):
     observer_options: Options | None
     steps: int | None
     degrees: float | None
@@ -42,12 +42,24 @@ class ViewingKeywords(TypedDict, total=False):
     depth: int | None
 
 
-class ScoringKeywords(ViewingKeywords, total=False):
+class ViewingKeywords(_HowViewed, total=False):
+    observer: ObserverLike | None
+
+
+class _Judging(TypedDict, total=False):
     metric: Metric | None
     objective: str | Objective | Callable[..., Objective] | None
     objective_options: Options | None
     either_way: bool | None
     recipe: str | None
+
+
+class ScoringKeywords(_Judging, ViewingKeywords, total=False):
+    pass
+
+
+class JuryKeywords(_Judging, _HowViewed, total=False):
+    """For a function that takes several observers, under a parameter of its own."""
 
 
 class SpaceKeywords(ScoringKeywords, total=False):

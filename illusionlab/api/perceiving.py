@@ -1,17 +1,16 @@
 """`perceive`: a whole picture as it is seen."""
 
 import io
-from collections.abc import Sequence
-from os import PathLike as OsPathLike
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from illusionlab.api.batches.subjects import usual_degrees
 from illusionlab.api.keywords import ViewingKeywords, command
 from illusionlab.api.request import Request
-from illusionlab.api.scoring import degrees_of_picture
 from illusionlab.color import Bytes
 from illusionlab.errors import IllusionError
 from illusionlab.exports import png
@@ -19,27 +18,29 @@ from illusionlab.exports.perception import Line, Perception
 from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.sharing import shareable
 from illusionlab.files import FORMAT, PathLike
-from illusionlab.inputs.images import from_array, read_picture
+from illusionlab.inputs.marked import as_given, read_pixels
 from illusionlab.optimization.records import Setup
 from illusionlab.stimuli.reduction import image_stimulus
 
 
 @command
 def perceive(
-    picture: PathLike | ArrayLike,
+    picture: PathLike | ArrayLike | Mapping[str, Any],
     out: PathLike | None = None,
     *,
     line: Sequence[int] | None = None,
+    linear: bool | None = None,
     force: bool = False,
     **settings: Unpack[ViewingKeywords],
 ) -> Perception:
     """Predict the color that is seen at every pixel of a picture.
 
     Args:
-        picture: A file, or an array of sRGB, gray or in color: bytes, or numbers from 0 to 1.
+        picture: A file, an array or a stimulus, as `score` takes one.
         out: A .png of the picture as seen, or a .npy of its CIELAB (height, width, 3). A chart of
             the shift and the profile goes beside it, ending in -shift.png.
         line: Of the profile: from x and y to x and y, in pixels. By default the middle row.
+        linear: As for `score`.
         force: Replace files that are not unedited exports of ours.
         settings: Who looks, as for `search`. `degrees` is the picture's width.
 
@@ -51,11 +52,10 @@ def perceive(
     """
     request = Request.of(settings, ViewingKeywords.__annotations__)
     paths = _destinations(Path(out), force) if out else None
-    file = Path(picture) if isinstance(picture, str | OsPathLike) else None
-    pixels = read_picture(file) if file else from_array(np.asarray(picture))
+    pixels, declared = read_pixels(as_given(picture, "a picture"), linear)
     ends = _line(line, pixels)
     observer = request.observer()()
-    degrees = degrees_of_picture(file, request, observer)
+    degrees = request.settings.viewing.degrees or declared or usual_degrees(observer)
     unmarked = np.zeros(pixels.shape[:2], dtype=np.uint8)
     stimulus = image_stimulus(pixels, unmarked, degrees, observer.profile.resolution, detailed=True)
     perception = Perception(

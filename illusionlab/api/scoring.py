@@ -1,140 +1,188 @@
-"""`score`: what an observer makes of given palettes, or of a picture."""
+"""`score`: what observers make of palettes, pictures and runs, one by one or in sweeps."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from os import PathLike as OsPathLike
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Unpack, overload
+from typing import Any, Unpack, overload
 
-from illusionlab.api.keywords import Options, Papers, ScoringKeywords, command
-from illusionlab.api.plates import PlateLike, load_plate
+from illusionlab.api.batches.jury import Jury
+from illusionlab.api.batches.sources import PictureLike, Source, read_sources
+from illusionlab.api.batches.subjects import Order, Tally
+from illusionlab.api.keywords import JuryKeywords, ObserverLike, Options, Papers, command
+from illusionlab.api.plates import PlateLike
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
+from illusionlab.exports.batches import TABLE_SUFFIXES, Scores
+from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.files import PathLike
-from illusionlab.inputs.images import PICTURE_SUFFIXES, declared_degrees
-from illusionlab.inputs.masks import read_marked
-from illusionlab.inputs.tables import read_palettes
-from illusionlab.observers.calibrated import CalibratedObserver, Progress
+from illusionlab.inputs.conditions import Sweep, Table
+from illusionlab.inputs.tables import column_key
+from illusionlab.observers.calibrated import Progress
 from illusionlab.optimization.space import Space
 from illusionlab.optimization.standing import Ranked, standing
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.scores import Failure, Score
-from illusionlab.stimuli.angles import DEGREES
 from illusionlab.stimuli.palettes import Palette, Palettes
-from illusionlab.stimuli.picture import Picture
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.reduction import image_stimulus
-from illusionlab.stimuli.slots import Choice
 
 _log = logging.getLogger(__name__)
-_FOR_PLATES = "objective", "objective_options", "either_way", "plate_options", "papers"
+_MOST_NOTICES = 3
 
 
 @overload
-def score(
-    plate: PlateLike,
+def score(  # type: ignore[overload-overlap]
+    plate: PlateLike | PictureLike,
     colors: Palette | None = None,
     *,
-    palettes: None = None,
+    observer: ObserverLike | None = None,
     papers: Papers | None = None,
     plate_options: Options | None = None,
-    mask: PathLike | None = None,
+    mask: PictureLike | None = None,
     size: int | None = None,
+    linear: bool | None = None,
+    out: PathLike | None = None,
     plot: PathLike | None = None,
     force: bool = False,
     progress: Progress | None = None,
-    **settings: Unpack[ScoringKeywords],
+    **settings: Unpack[JuryKeywords],
 ) -> Score: ...
 @overload
 def score(
-    plate: PlateLike,
-    *,
-    palettes: PathLike | Sequence[Palette],
-    plate_options: Options | None = None,
-    progress: Progress | None = None,
-    **settings: Unpack[ScoringKeywords],
-) -> list[Score | Failure]: ...
-@command
+    plate: Source | Sequence[Source], colors: Palette | None = None, **keywords: Any
+) -> Scores: ...
+@command  # type: ignore[misc]
 def score(
-    plate: PlateLike,
+    plate: Source | Sequence[Source],
     colors: Palette | None = None,
     *,
-    palettes: PathLike | Sequence[Palette] | None = None,
+    palettes: Table | None = None,
+    sweep: Sweep | None = None,
+    observer: ObserverLike | Sequence[ObserverLike] | None = None,
     papers: Papers | None = None,
     plate_options: Options | None = None,
-    mask: PathLike | None = None,
+    mask: PictureLike | Sequence[PictureLike] | None = None,
     size: int | None = None,
+    linear: bool | None = None,
+    out: PathLike | None = None,
     plot: PathLike | None = None,
     force: bool = False,
     progress: Progress | None = None,
-    **settings: Unpack[ScoringKeywords],
-) -> Score | list[Score | Failure]:
-    """Measure how far targets drift, in one palette, in many, or in a picture.
+    **settings: Unpack[JuryKeywords],
+) -> Score | Scores:
+    """Measure how far targets drift: in palettes, pictures or runs, one or many.
 
     Args:
-        plate: As `search` takes it, or the path of a picture.
+        plate: A plate as `search` takes it; a run; a picture, as a file, an array or a stimulus
+            of stimupy's; a folder or a table of pictures; or a list of any of these.
         colors: A CSS color for each slot.
-        palettes: In place of `colors`: many palettes, as a list or a CSV file.
+        palettes: Many palettes, as a CSV file or a list of dictionaries. A column may also hold an
+            option, a viewing size, or something of your own.
+        sweep: The values to try of each option, slot or viewing size, such as {"degrees": [2, 8]}.
+        observer: Who looks, as for `search`, or a list of several.
         papers: A swatch file or a list that `colors` were cut from. The score then has a
             `standing` among all that they allow.
         plate_options: The options of the plate's generator.
-        mask: For a picture, a second one that marks its targets.
+        mask: Marks a picture's targets. For many: one for all, a folder, or a list. By default a
+            stimulus's own, or the one beside the picture that is named for it.
         size: For a picture, the pixels on its shorter side to reduce it to first.
-        plot: A chart to write, of each target's raw shift against the timestep.
-        force: Let the chart replace a file that is not an unedited export of ours.
-        progress: Called with the palettes done and their number.
-        settings: Who looks and what counts, as for `search`.
+        linear: Whether an array holds linear light, or else sRGB. By default gray fractions do.
+        out: A .csv or .json file to write the scores to.
+        plot: A chart to write. Of one score: each target's raw shift against the timestep. Of
+            many: drift against what was varied.
+        force: Replace files that are not unedited exports of ours.
+        progress: Called with the scores done and their number.
+        settings: How they look and what counts, as for `search`.
 
     Returns:
-        A Score, whose drift is in DIN99 by default. For `palettes`, a Score or a Failure for each.
+        A Score, whose drift is in DIN99 by default. For a list, a folder, a run, a table or a
+        sweep, a list with a Score or a Failure for each, which also has `rows` and `chart`.
 
     >>> colors = {"patch": "gray", "left": "black", "right": "white"}
     >>> round(score("simultaneous-contrast", colors, observer="surround").drift)
     22
+    >>> swept = score("simultaneous-contrast", colors, sweep={"size": [16, 32]}, observer="none")
+    >>> [(row["size"], row["drift"]) for row in swept.rows()]
+    [(16, 0.0), (32, 0.0)]
     """
-    request = Request.of(settings, ScoringKeywords.__annotations__)
-    if palettes is not None and (colors or plot or papers):
-        raise IllusionError("a table of palettes goes with no single colors, papers or plot")
+    _check_destinations(out, plot, force)
+    order = Order(
+        jury=Jury.of({**settings, "observer": observer}, [*map(column_key, sweep or {})]),
+        colors=colors or {},
+        palettes=palettes,
+        sweep=sweep or {},
+        plate_options=plate_options or {},
+        papers=papers,
+        size=size,
+        linear=linear,
+        many=palettes is not None or bool(sweep) or isinstance(observer, list | tuple),
+    )
+    sources = read_sources(plate, mask, order)
+    if sources.many and papers is not None:
+        raise IllusionError("papers rank one palette, for one observer")
+    tally = Tally(sum(subject.count for subject in sources.subjects), progress)
+    scorer = tally if sources.many else partial(_in_full, order, plot, force, progress)
+    scores = Scores(
+        (outcome for subject in sources.subjects for outcome in subject.score(scorer)),
+        [name for subject in sources.subjects for name in subject.varied],
+        len(order.jury.requests),
+    )
+    _report(scores, palettes is None)
+    if out:
+        write_exports({Path(out): scores.encode(Path(out).suffix.lower())}, force)
+    if not sources.many:
+        return succeeded(scores[0])
+    if plot:
+        from illusionlab.exports import plots
+
+        plots.save(scores.chart(), Path(plot), force)
+    return scores
+
+
+def _check_destinations(out: PathLike | None, plot: PathLike | None, force: bool) -> None:
+    if out:
+        if Path(out).suffix.lower() not in TABLE_SUFFIXES:
+            raise IllusionError(f"cannot tell the format of {out}; end it in .csv or .json")
+        check_destination(Path(out), force)
     if plot:
         from illusionlab.exports import plots
 
         plots.check_name(Path(plot), force)
-    is_path = isinstance(plate, str | OsPathLike)
-    if mask or (is_path and Path(str(plate)).suffix.lower() in PICTURE_SUFFIXES):
-        if not (is_path and mask) or colors or palettes is not None:
-            raise IllusionError("an image is scored with a --mask of its targets, and no colors")
-        for name in _FOR_PLATES:
-            if {**request.given, "plate_options": plate_options, "papers": papers}.get(name):
-                raise IllusionError(f"{name} is for plates, and does nothing to a picture")
-        batch, evaluator = Palettes({}), _of_picture(Path(str(plate)), Path(mask), size, request)
-    else:
-        if size:
-            raise IllusionError("size is for images; a generator takes it as an option")
-        loaded = load_plate(plate, plate_options=plate_options, papers=papers)
-        batch = _read(loaded, [colors or {}] if palettes is None else palettes)
-        if papers is not None:
-            _check_cut(loaded, batch.hexes())
-        evaluator = evaluator_of(loaded, request)
-    outcomes = evaluator.score_all(batch, progress)
-    if palettes is not None:
-        return outcomes
-    scored = evaluator.with_control(succeeded(outcomes[0]))
+
+
+def _in_full(
+    order: Order,
+    plot: PathLike | None,
+    force: bool,
+    progress: Progress | None,
+    evaluator: Evaluator,
+    palette: Palettes,
+) -> list[Score | Failure]:
+    """One score, with what would cost too much for many: its control, trace and standing."""
+    scored = evaluator.with_control(succeeded(evaluator.score_all(palette, progress)[0]))
     if plot:
-        traces = evaluator.observer.trace(evaluator.subject.stimuli(batch))
+        from illusionlab.exports import plots
+
+        traces = evaluator.observer.trace(evaluator.subject.stimuli(palette))
         plots.save(plots.trace(list(scored.targets), traces), Path(plot), force)
-    if papers is None:
-        return scored
-    space = Space(loaded, request.settings.bounds)
-    return Ranked(**vars(scored), standing=standing(scored, space, evaluator, progress))
+    if order.papers is None or not isinstance(evaluator.subject, Plate):
+        return [scored]
+    space = Space(evaluator.subject, order.jury.requests[0].settings.bounds)
+    return [Ranked(**vars(scored), standing=standing(scored, space, evaluator, progress))]
 
 
-def _check_cut(plate: Plate, colors: Mapping[str, str]) -> None:
-    for name, slot in plate.searched.items():
-        if isinstance(slot, Choice) and colors[name] not in slot.colors:
-            raise IllusionError(
-                f"{name}={colors[name]} is not one of the papers; "
-                f"the nearest is {slot.nearest(colors[name])}"
-            )
+def _report(scores: Scores, needs_one: bool) -> None:
+    """Says what failed, and what was rounded."""
+    errors = [each.error for each in scores if isinstance(each, Failure)]
+    if needs_one and len(errors) == len(scores):
+        raise IllusionError(errors[0])
+    if errors:
+        _log.warning("%d of %d have no score. The first: %s", len(errors), len(scores), errors[0])
+    rounded = [*dict.fromkeys(each.rounded for each in scores if each.rounded)]
+    for sentence in rounded[:_MOST_NOTICES]:
+        _log.warning("%s", sentence)
+    if more := len(rounded[_MOST_NOTICES:]):
+        _log.warning("%d more sizes were rounded to pixels; see each result's `rounded`.", more)
 
 
 def evaluator_of(plate: Plate, request: Request) -> Evaluator:
@@ -142,34 +190,6 @@ def evaluator_of(plate: Plate, request: Request) -> Evaluator:
     # The objective first, since its mistakes need not wait for a model to load.
     objective = request.objective(plate)()
     return Evaluator(plate, request.observer()(), objective, request.settings.criteria.metric)
-
-
-def _of_picture(image: Path, mask: Path, size: int | None, request: Request) -> Evaluator:
-    pixels, labels = read_marked(image, mask)
-    observer = request.observer()()
-    degrees, profile = degrees_of_picture(image, request, observer), observer.profile
-    picture = Picture(
-        image_stimulus(pixels, labels, degrees, profile.resolution, profile.detailed, size)
-    )
-    return Evaluator(picture, observer, None, request.settings.criteria.metric)
-
-
-def degrees_of_picture(path: Path | None, request: Request, observer: CalibratedObserver) -> float:
-    """As the user gave them, or else as `render` noted them in the file."""
-    degrees = request.settings.viewing.degrees or (declared_degrees(path) if path else None)
-    if not degrees and observer.profile.detailed:
-        _log.warning(
-            "The picture is taken to be %g degrees wide; --degrees says otherwise.", DEGREES
-        )
-    return degrees or DEGREES
-
-
-def _read(plate: Plate, palettes: PathLike | Sequence[Palette]) -> Palettes:
-    if isinstance(palettes, str | OsPathLike):
-        return read_palettes(Path(palettes), plate)
-    if not palettes:
-        raise IllusionError("there are no palettes to score")
-    return plate.palettes(palettes)
 
 
 def succeeded(outcome: Score | Failure) -> Score:

@@ -90,6 +90,9 @@ def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
 colors = click.argument("colors", nargs=-1, metavar="[SLOT=COLOR]...", callback=pairs)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force = click.option("--force", is_flag=True, help="Replace a file that is in the way.")
+linear = click.option(
+    "--linear/--no-linear", default=None, help="An array holds linear light.  [if gray fractions]"
+)
 paper = click.option("--paper", type=choice("a4", "letter"), help=stating(PAPER, "For a PDF."))
 plate_options = assignments("--with", "plate_options", "An option or a parameter of the plate.")
 metric = click.option("--metric", type=choice(*get_args(Metric)), help=stating(Criteria.metric))

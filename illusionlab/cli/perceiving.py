@@ -16,6 +16,7 @@ from illusionlab.cli.terminal import say
 @click.option(
     "--line", type=int, nargs=4, metavar="X0 Y0 X1 Y1", help="Of the profile.  [the middle row]"
 )
+@options.linear
 @options.viewing
 @options.force
 def perceive(picture: str, out: str | None, **arguments: Any) -> None:

@@ -37,8 +37,8 @@ def read_rgba(path: Path) -> Bytes:
     return to_srgb(pixels_of(load(path)), path)
 
 
-def read_picture(path: Path) -> Bytes:
-    return opaque(pixels_of(load(path)), path)
+def read_picture(path: Path, shape: tuple[int, ...] | None = None) -> Bytes:
+    return opaque(pixels_of(load(path), shape), path)
 
 
 def from_array(array: np.ndarray) -> Bytes:

@@ -36,9 +36,36 @@ def read_marked(image: Path, mask: Path, grouped: bool = False) -> tuple[Bytes, 
     )
 
 
-def read_labels(path: Path) -> Labels:
+def read_labels(path: Path, shape: tuple[int, ...] | None = None) -> Labels:
     """Each color of a mask but its background is a target, numbered from the darkest."""
-    return _labels(pixels_of(load(path)), path)
+    return _labels(pixels_of(load(path), shape), path)
+
+
+def numbered(mask: np.ndarray) -> tuple[Labels, tuple[str, ...]]:
+    """An array's targets, and the numbers that it has for them. With only one, each region."""
+    if mask.ndim != 2 or not (np.isfinite(mask) & (mask >= 0) & (mask == np.round(mask))).all():
+        raise IllusionError(
+            "a mask is (height, width), with 0 for the ground and a whole number for each target"
+        )
+    if not len(values := np.unique(mask[mask > 0])):
+        raise IllusionError("the mask marks no target")
+    several = len(values) > 1
+    labels = np.searchsorted(values, mask, "right").astype(np.int32) if several else _regions(mask)
+    _check_count(labels, "the mask")
+    return labels, tuple(str(int(value)) for value in values if several)
+
+
+def _regions(marked: np.ndarray) -> Labels:
+    regions, _ = scipy.ndimage.label(marked.T, TOUCHING)  # Transposed, to go left to right.
+    return np.ascontiguousarray(regions.T)
+
+
+def _check_count(labels: Labels, name: object) -> None:
+    if (count := labels.max()) > MAX_TARGETS:
+        raise IllusionError(
+            f"{name} marks {count:,} targets, past the limit of {MAX_TARGETS:,}; to make one "
+            "target of many regions, paint each target in a flat color of its own"
+        )
 
 
 def _labels(picture: Decoded, path: Path, grouped: bool = False) -> Labels:
@@ -54,14 +81,8 @@ def _labels(picture: Decoded, path: Path, grouped: bool = False) -> Labels:
     numbers[targets[np.lexsort((*colors.T[::-1], colors @ _LUMA))]] = np.arange(len(targets)) + 1
     labels = _without_specks(numbers[mask.index], path)
     if one_color := labels.max() == 1:
-        regions, _ = scipy.ndimage.label(labels.T, TOUCHING)  # Transposed, to go left to right.
-        labels = _without_specks(np.ascontiguousarray(regions.T), path)
-    count = labels.max()
-    if count > MAX_TARGETS:
-        raise IllusionError(
-            f"{path} marks {count:,} targets, past the limit of {MAX_TARGETS:,}; to make one "
-            "target of many regions, paint each target in a flat color of its own"
-        )
+        labels = _without_specks(_regions(labels), path)
+    _check_count(labels, path)
     if not (one_color or grouped) and _scattered(labels):
         _log.warning(
             "%s has several colors, so regions of the same color count as one target; to score "

@@ -11,10 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from illusionlab.color import is_color
-from illusionlab.errors import IllusionError, unknown
+from illusionlab.errors import IllusionError
 from illusionlab.files import MEGABYTE, read_text
-from illusionlab.stimuli.palettes import Palettes
-from illusionlab.stimuli.plate import PartError, Plate
 
 MAX_BYTES = 32 * MEGABYTE
 TITLE_ROWS = 30
@@ -133,23 +131,3 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[str]]]:
         cells = [cell.strip() for cell in row]
         if any(cells) and not re.match(r"#\s(?![0-9a-fA-F]{6}\b)", cells[0]):
             yield reader.line_num, cells
-
-
-def read_palettes(path: Path, plate: Plate) -> Palettes:
-    """One palette per row. Columns that hold no colors, such as notes, are passed over."""
-    slots = {column_key(name): name for name in plate.slots}
-    if len(slots) < len(plate.slots):
-        raise IllusionError("two of this plate's slots would have the same column name")
-    rows = read_table(path, plate.slots)
-    # A misspelled column of a fixed slot would otherwise go unnoticed.
-    if absent := [name for key, name in slots.items() if key not in rows[0].cells]:
-        for key in rows[0].cells.keys() - slots.keys():
-            if all(is_color(row.cells.get(key, "")) for row in rows[:20]):
-                raise IllusionError(f"{path}: {unknown('column', key, absent)}")
-    given = [
-        {name: row.cells[key] for key, name in slots.items() if row.cells.get(key)} for row in rows
-    ]
-    try:
-        return plate.palettes(given)
-    except PartError as error:
-        raise IllusionError(f"{path}:{rows[error.part.index].line}: {error}") from None

@@ -43,9 +43,7 @@ def test_tables_as_spreadsheets_save_them(content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (TABLE.replace("#001100", "1100"), r"p.csv:2: left: .*write #001100"),
-        (TABLE.replace("navy", ""), r"p.csv:3: .*needs a color for left"),
-        (TABLE.replace("navy", "rgb(0,0,9)"), r"p.csv:3: more values than columns"),
+        (TABLE.replace("#001100", "1100").replace("navy", ""), r"p.csv:2: left: .*write #001100"),
         (TABLE.replace("right", "rihgt"), "did you mean 'right'"),
         (TABLE.replace("right", "left"), "'left' is given twice"),
         ("red,green,blue\n", "needs a header"),
@@ -55,6 +53,18 @@ def test_tables_as_spreadsheets_save_them(content):
 def test_bad_tables(content, message):
     with pytest.raises(IllusionError, match=message):
         scored(content)
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [("1100", "write #001100"), ("", "needs a color for left"), ("rgb(0,0,9)", "more values than")],
+)
+def test_a_bad_row_fails_alone(cell, message):
+    table = saved("p.csv", TABLE.replace("navy", cell))
+    good, bad = illusionlab.score("simultaneous-contrast", palettes=table, observer="none")
+    assert good.colors["right"] == "#ffd700"
+    assert bad.error.startswith("p.csv:3: ")
+    assert message in bad.error
 
 
 @pytest.mark.parametrize("joint", ["\n", "\n\ufeff", "\ufeff"])

@@ -1,0 +1,1 @@
+"""The parts of `score`: what is scored, in which conditions, and by whom."""

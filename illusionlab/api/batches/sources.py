@@ -1,0 +1,244 @@
+"""Tells apart all that `score` may be given: plates, runs, pictures, folders and tables."""
+
+import logging
+import os.path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from os import PathLike as OsPathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from illusionlab.api.batches.pictures import PictureSubject
+from illusionlab.api.batches.plates import PlateSubject, Start
+from illusionlab.api.batches.subjects import Order, Subject, Unscored
+from illusionlab.api.batches.variants import Variants
+from illusionlab.api.plates import PlateLike
+from illusionlab.errors import IllusionError
+from illusionlab.extensions.registry import Registry
+from illusionlab.files import PathLike, file_name, is_absolute
+from illusionlab.inputs.arrays import ARRAY_SUFFIXES, IMAGE
+from illusionlab.inputs.conditions import SIZES, Conditions
+from illusionlab.inputs.marked import PICKLE_SUFFIXES, Given, as_given
+from illusionlab.inputs.pairing import SUFFIXES, Masks, files_in
+from illusionlab.optimization.folder import RUN, RunFolder
+from illusionlab.optimization.results import Result
+from illusionlab.stimuli.plate import Plate
+
+PictureLike: TypeAlias = PathLike | np.ndarray | Mapping[str, Any]
+Source: TypeAlias = PlateLike | Result | PictureLike
+_PICTURES = *SUFFIXES, *ARRAY_SUFFIXES, *PICKLE_SUFFIXES
+_TABLES = ".csv", ".tsv"
+_FOR_PLATES = "objective", "objective_options", "either_way"
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sources:
+    subjects: Sequence[Subject]
+    many: bool
+    """Whether they call for a list of scores, however few it holds."""
+
+
+def read_sources(given: Any, mask: Any, order: Order) -> Sources:
+    listed = _is_list(given)
+    named = (
+        isinstance(given, Mapping) and IMAGE not in given and all(map(_is_whole, given.values()))
+    )
+    sources = [*given.values()] if named else [*given] if listed else [given]
+    if not sources:
+        raise IllusionError("there is nothing to score")
+    if _is_list(mask) and len(mask) != len(sources):
+        raise IllusionError(f"there are {len(sources)} pictures, and {len(mask)} masks")
+    masks = [*map(_mask, mask)] if _is_list(mask) else [_mask(mask)] * len(sources)
+    names: Sequence[str | int] = [*map(str, given)] if named else range(1, len(sources) + 1)
+    many = listed or named
+    subjects: list[Subject] = []
+    kinds = [_kind(source, mask is not None) for source in sources]
+    _refuse_unused({kind in ("plate", "run") for kind in kinds}, mask, order)
+    for source, kind, its_mask, name in zip(sources, kinds, masks, names, strict=True):
+        try:
+            subjects += _subjects(source, kind, its_mask, name, order, many)
+        except IllusionError as error:
+            if not many:
+                raise
+            is_path = isinstance(source, str | OsPathLike)
+            label = {kind: file_name(str(source)) if is_path else name}
+            subjects.append(Unscored(order.jury, str(error), label))
+    if all(isinstance(subject, Unscored) for subject in subjects):
+        errors = (subject.error for subject in subjects if isinstance(subject, Unscored))
+        raise IllusionError(next(errors, "these are all masks, and none is a picture"))
+    return Sources(
+        _with_file_names(subjects), many or order.many or kinds[0] not in ("plate", "picture")
+    )
+
+
+def _is_whole(given: object) -> bool:
+    """One thing, and not a row of an array's numbers."""
+    return (
+        np.ndim(given) > 1
+        if isinstance(given, np.ndarray)
+        else not isinstance(given, list | tuple | int | float)
+    )
+
+
+def _is_list(given: object) -> bool:
+    return isinstance(given, list | tuple) and all(map(_is_whole, given))
+
+
+def _kind(source: object, has_mask: bool) -> str:
+    if isinstance(source, Result):
+        return "run"
+    if not isinstance(source, str | OsPathLike):
+        return "plate" if isinstance(source, Plate) or callable(source) else "picture"
+    path = Path(source)
+    if path.is_dir():
+        # A folder that happens to have a plate's name does not hide it.
+        if isinstance(source, str) and source in Registry().entries["plate"]:
+            return "plate"
+        return "run" if (path / RUN).is_file() else "folder"
+    if path.suffix.lower() in _TABLES:
+        return "table"
+    has_mask &= path.is_file() and path.suffix.lower() not in (".yaml", ".yml")
+    return "picture" if has_mask or path.suffix.lower() in _PICTURES else "plate"
+
+
+def _refuse_unused(are_plates: set[bool], mask: object, order: Order) -> None:
+    if all(are_plates):
+        if order.size:
+            raise IllusionError("size is for images; a generator takes it as an option")
+        if mask is not None or order.linear is not None:
+            raise IllusionError(
+                f"{'linear' if mask is None else 'a mask'} is for images, not plates"
+            )
+    elif not any(are_plates):
+        if order.colors or order.palettes is not None:
+            raise IllusionError("an image is scored with a --mask of its targets, and no colors")
+        given = order.jury.requests[0].given
+        for name in *_FOR_PLATES, "plate_options", "papers":
+            if given.get(name) or vars(order).get(name):
+                raise IllusionError(f"{name} is for plates, and does nothing to a picture")
+
+
+def _mask(given: Any) -> Given | Masks:
+    if given is None:
+        return Masks()
+    mask = as_given(given, "a mask")
+    return Masks(mask) if isinstance(mask, Path) and mask.is_dir() else mask
+
+
+def _subjects(
+    source: Any, kind: str, mask: Given | Masks, name: str | int, order: Order, many: bool
+) -> Sequence[Subject]:
+    if kind == "plate":
+        return [_plate(source, order, many)]
+    if kind == "run":
+        return [_run(source, name, order)]
+    if kind == "table":
+        return [*_pictures_of_table(Path(source), mask, order)]
+    conditions = Conditions().crossed(order.sweep)
+    conditions.check_names(SIZES, order.jury.sizes)
+    pictures = files_in(Path(source)) if kind == "folder" else [as_given(source, "a picture")]
+    if many or kind == "folder":
+        # A pattern such as *.png names the masks too.
+        masks = mask if isinstance(mask, Masks) else Masks()
+        pictures = [
+            p
+            for p in pictures
+            if not (isinstance(p, Path) and (masks.is_mask(p) or _is_same(p, mask)))
+        ]
+    if kind == "folder" and not pictures:
+        raise IllusionError(f"{source} holds no run, and no pictures ({', '.join(SUFFIXES)})")
+    alone = not many and kind == "picture"
+    return [PictureSubject(order, p, mask, {"picture": name}, conditions, alone) for p in pictures]
+
+
+def _is_same(path: Path, other: object) -> bool:
+    return isinstance(other, Path) and path.resolve() == other.resolve()
+
+
+def _with_file_names(subjects: list[Subject]) -> list[Subject]:
+    """Files go by their paths from the folder that holds them all, which tells nothing private."""
+    files = {
+        index: (subject, Path(os.path.abspath(subject.picture)))  # noqa: PTH100 (links keep names)
+        for index, subject in enumerate(subjects)
+        if isinstance(subject, PictureSubject)
+        and isinstance(subject.picture, Path)
+        and isinstance(subject.labels.get("picture"), int)
+    }
+    levels = zip(*(path.parent.parts for _, path in files.values()), strict=False)
+    depth = len([*takewhile(lambda names: len({*names}) == 1, levels)])
+    for index, (subject, path) in files.items():
+        subjects[index] = replace(subject, labels={"picture": "/".join(path.parts[depth:])})
+    return subjects
+
+
+def _pictures_of_table(path: Path, mask: Given | Masks, order: Order) -> Iterator[Subject]:
+    table = Conditions.read(path, ["image", "picture", "mask", *SIZES])
+    if not (column := next((key for key in ("image", "picture") if key in table.names), None)):
+        raise IllusionError(
+            f"{path} has no column image; a table of palettes goes after a plate and --palettes"
+        )
+    given = [*order.jury.sizes, *([] if isinstance(mask, Masks) else ["mask"])]
+    table.crossed(order.sweep).check_names([column, "mask", *SIZES], given)
+    for row in table.rows:
+        files = {
+            k: str(row.cells[k]).replace("\\", "/") for k in (column, "mask") if k in row.cells
+        }
+        shown = {key: file_name(name) for key, name in files.items() if is_absolute(name)}
+        problem = row.problem or ("" if column in files else f"there is no {column}")
+        rows = [replace(row, cells={**row.cells, **shown}, problem=problem)]
+        picture = path.parent / files.get(column, "")
+        own = path.parent / files["mask"] if "mask" in files else mask
+        yield PictureSubject(
+            order, picture, own, {}, replace(table, rows=rows).crossed(order.sweep)
+        )
+
+
+def _plate(plate: PlateLike, order: Order, many: bool) -> Subject:
+    variants = Variants.of(plate, order.papers)
+    name = (
+        file_name(str(plate))
+        if isinstance(plate, str | OsPathLike)
+        else variants.get(order.plate_options).name
+    )
+    colors: Mapping[str, str] = {}
+    if not order.colors and order.palettes is None and (many or order.many):
+        colors = _shipped_colors(variants)
+    return PlateSubject(order, variants, [Start(colors, {"plate": name})])
+
+
+def _shipped_colors(variants: Variants) -> Mapping[str, str]:
+    """Those that `render` would draw it in."""
+    from illusionlab.api.exhibits import shipped
+
+    if None in variants.defaults.values():
+        return {}
+    plate = variants.get({})
+    exhibit = shipped(plate)
+    colors = exhibit.cards[0].colors if exhibit else next(iter(plate.examples), {})
+    if colors:
+        _log.warning("No colors were given, so a plate has those of the gallery.")
+    return {name: colors[name] for name in plate.settable if name in colors}
+
+
+def _run(source: Result | PathLike, name: str | int, order: Order) -> Subject:
+    if isinstance(source, Result):
+        run, begun_in = source, Path()
+    else:
+        folder = RunFolder(Path(source), resumed=True)
+        run, begun_in, name = folder.read_result(), folder.begun_in(), Path(source).resolve().name
+    if not run.found:
+        _log.warning("The run of %s found nothing, so its closest try is scored.", run.plate.name)
+    starts = [
+        Start(
+            {slot: score.colors[slot] for slot in run.plate.settable}, {"run": name, "rank": rank}
+        )
+        for rank, score in enumerate(run.palettes, start=1)
+    ]
+    if order.palettes is not None:
+        starts = [Start({}, {"run": name})]
+    variants = Variants.of_run(run, begun_in, order.papers)
+    return PlateSubject(replace(order, jury=order.jury.after(run.record)), variants, starts)

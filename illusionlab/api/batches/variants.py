@@ -1,0 +1,73 @@
+"""One plate with any of its options, whether it was named or is a run's."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from illusionlab.api.keywords import Options, Papers
+from illusionlab.api.plates import PlateLike, load_plate, option_defaults
+from illusionlab.errors import IllusionError
+from illusionlab.optimization.results import Result
+from illusionlab.stimuli import snapshot
+from illusionlab.stimuli.plate import Plate
+
+
+@dataclass(frozen=True)
+class Variants:
+    make: Callable[[Options], Plate]
+    defaults: Mapping[str, Any]
+    """Of each option. None if it has none."""
+    _made: dict[str, Plate | IllusionError] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, plate: PlateLike, papers: Papers | None) -> Self:
+        return cls(
+            lambda options: load_plate(plate, plate_options=options, papers=papers),
+            option_defaults(plate),
+        )
+
+    @classmethod
+    def of_run(cls, run: Result, begun_in: Path, papers: Papers | None) -> Self:
+        """The run's own copy serves, unless an option is changed."""
+        record, defaults = run.record, {}
+        saved = run.plate.at(record.setup.settings.viewing.degrees)
+        source = begun_in / record.plate if (begun_in / record.plate).is_file() else record.plate
+        own = {n.replace("-", "_"): v for n, v in (record.changes.plate_options or {}).items()}
+        with suppress(IllusionError):
+            defaults = option_defaults(source) | own
+
+        def redrawn(options: Options) -> Plate:
+            tolerance = record.changes.tolerance
+            plate = load_plate(source, plate_options={**own, **options}, tolerance=tolerance)
+            chosen = {*(record.changes.fix or {}), *saved.searched} & plate.slots.keys()
+            slots = {**plate.slots, **{name: saved.slots[name] for name in chosen}}
+            return replace(plate, slots=slots, degrees=saved.degrees)
+
+        @cache
+        def is_unchanged() -> bool:
+            with suppress(IllusionError):
+                return snapshot.alike(redrawn({}), saved)
+            return False
+
+        def make(options: Options) -> Plate:
+            if options and not is_unchanged():
+                raise IllusionError(
+                    f"the run's options cannot be changed: {record.plate} is gone, or is no "
+                    "longer the plate that was searched"
+                )
+            return load_plate(redrawn(options) if options else saved, papers=papers)
+
+        return cls(make, defaults)
+
+    def get(self, options: Options) -> Plate:
+        if (key := repr(sorted(options.items()))) not in self._made:
+            try:
+                self._made[key] = self.make(options)
+            except IllusionError as error:
+                self._made[key] = error
+        if isinstance(made := self._made[key], IllusionError):
+            raise made.with_traceback(None)
+        return made

@@ -1,0 +1,65 @@
+"""Which files of a folder are pictures, and which mask belongs to each."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from illusionlab.errors import IllusionError
+from illusionlab.inputs.images import PICTURE_SUFFIXES
+
+SUFFIXES = *PICTURE_SUFFIXES, ".npy", ".npz"
+_MASK = re.compile(r"(^|[-_. ]+)(target[-_ ]?)?masks?$|^masks?[-_. ]+")
+_IMAGE = re.compile(r"(^|[-_. ]+)(img|image)$|^(img|image)[-_. ]+")
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Its own pictures, arrays and masks, with 2 before 10."""
+
+    def order(path: Path) -> str:
+        return re.sub(r"(?<![\d.])\d+", lambda number: number[0].zfill(20), path.name.lower())
+
+    files = (p for p in folder.iterdir() if p.suffix.lower() in SUFFIXES and p.name[0] != ".")
+    return sorted((path for path in files if not path.is_dir()), key=order)
+
+
+@dataclass(frozen=True)
+class Masks:
+    """Finds masks by name. Each folder is listed once."""
+
+    folder: Path | None = None
+    """Where they are. By default beside each picture, or in a folder `masks` there or above."""
+    _listed: dict[tuple[Path, bool], dict[str, list[Path]]] = field(default_factory=dict)
+
+    def is_mask(self, path: Path) -> bool:
+        """Named as one, and with none of its own, as a picture of a mask would have."""
+        named = _MASK.search(path.stem.lower())
+        return bool(named) and not self._index(path.parent, True).get(path.stem.lower())
+
+    def of(self, picture: Path) -> Path | None:
+        """Its own, or else the one that is named only `mask`."""
+        stem, here = picture.stem.lower(), picture.parent
+        folders = [self.folder or here]
+        if not self.folder:
+            folders += [here / "masks", here.absolute().parent / "masks"]
+        places = [(f, key) for key in (stem, _IMAGE.sub("", stem, 1)) for f in folders]
+        for folder, key in (*places, (folders[0], "")):
+            found = self._index(folder, folder.resolve() == here.resolve()).get(key, [])
+            found = [path for path in found if path.resolve() != picture.resolve()]
+            alike = [path for path in found if path.suffix.lower() == picture.suffix.lower()]
+            if len(found := alike or found) > 1:
+                names = " or ".join(path.name for path in found)
+                raise IllusionError(f"the mask of {picture.name} may be {names}; keep one")
+            if found:
+                return found[0]
+        return None
+
+    def _index(self, folder: Path, mixed: bool) -> dict[str, list[Path]]:
+        """Masks by their picture's name. Where they are `mixed` with pictures, each must say so."""
+        if (folder, mixed) not in self._listed:
+            index = self._listed[folder, mixed] = defaultdict(list)
+            for path in files_in(folder) if folder.is_dir() else ():
+                key, named = _MASK.subn("", path.stem.lower(), 1)
+                if named or not mixed:
+                    index[key].append(path)
+        return self._listed[folder, mixed]
