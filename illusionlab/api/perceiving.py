@@ -97,9 +97,8 @@ def _line(line: Sequence[int] | None, pixels: Bytes) -> Line:
 
 def _encode(perception: Perception, path: Path) -> bytes:
     if path.suffix.lower() == ".png":
-        return png.encode(
-            perception.seen, {"format": FORMAT, "settings": shareable(perception.settings)}
-        )
+        record = {"format": FORMAT, "settings": shareable(perception.settings)}
+        return png.encode(perception.seen, record | {"provenance": perception.provenance.to_json()})
     buffer = io.BytesIO()
     np.save(buffer, perception.seen_lab)
     return buffer.getvalue()

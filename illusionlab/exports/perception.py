@@ -17,6 +17,7 @@ from illusionlab.color import (
     to_bytes,
     to_xyz,
 )
+from illusionlab.observers.provenance import Provenance
 
 Line: TypeAlias = tuple[int, int, int, int]
 """From x and y to x and y, in pixels from the top left."""
@@ -41,6 +42,10 @@ class Perception:
     """Where the profile runs."""
     estimate: bool
     settings: Mapping[str, Any] = field(repr=False)
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance.in_settings(self.settings)
 
     @cached_property
     def shift(self) -> Floats:

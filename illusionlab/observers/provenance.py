@@ -34,6 +34,11 @@ class Provenance:
         return cls.recorded(observer.name, observer.profile.record, degrees)
 
     @classmethod
+    def in_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """From the `settings` of a result."""
+        return cls.recorded(settings["observer"], settings, settings["degrees"])
+
+    @classmethod
     def recorded(cls, observer: str, record: Mapping[str, Any], degrees: float | None) -> Self:
         """From an observer's name, and what its profile records or a run saved of that."""
         name, colon, variant = observer.partition(":")

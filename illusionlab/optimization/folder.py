@@ -127,7 +127,8 @@ class RunFolder:
 
     def write_search(self, plate: Plate, record: SearchRecord) -> None:
         copy = snapshot.to_json(plate)
-        self.write_run({"command": "search", "settings": record.to_json(), "plate": copy})
+        said = {"settings": record.to_json(), "provenance": record.provenance.to_json()}
+        self.write_run({"command": "search", **said, "plate": copy})
 
     def read_search(self) -> tuple[Plate, SearchRecord]:
         with self.reading_run("search") as run:

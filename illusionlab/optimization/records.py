@@ -101,8 +101,7 @@ class Setup:
 
     @property
     def provenance(self) -> Provenance:
-        viewing = self.settings.viewing
-        return Provenance.recorded(viewing.observer, self.to_json(), viewing.degrees)
+        return Provenance.in_settings(self.to_json())
 
     def resumed_as(self, now: "Setup", finished: int) -> "Setup":
         """With the budget of `now`. Any other difference, such as another revision, is refused."""

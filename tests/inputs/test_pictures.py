@@ -82,6 +82,7 @@ def test_bad_images(exported, cli):
             message
             in cli("score", "image.png", "--mask", mask, "--observer", "none", code=2).stderr
         )
+    Path("image-mask.png").unlink()
     assert "--mask" in cli("score", "image.png", code=2).stderr
 
 

@@ -1,12 +1,17 @@
+import json
 from importlib.metadata import version
+from pathlib import Path
 
-import illusionlab
+import pytest
+from PIL import Image
+
 from illusionlab.observers.provenance import Provenance
 
 
 def test_no_folder_is_recorded():
     record = {"model": "/home/ada/models/cifar", "revision": "ab12"}
-    assert Provenance.recorded("distilled:/home/ada/snake.npz", record, 4.0).to_json() == {
+    record |= {"observer": "distilled:/home/ada/snake.npz", "degrees": 4.0}
+    assert Provenance.in_settings(record).to_json() == {
         "observer": "distilled:snake.npz",
         "model": "cifar",
         "revision": "ab12",
@@ -15,11 +20,27 @@ def test_no_folder_is_recorded():
     }
 
 
-def test_a_run_knows_the_model_that_its_observer_imitates():
-    found = illusionlab.search(
-        "simultaneous-contrast", observer="instant", optimizer="random", budget=8, degrees=5
-    )
-    said = found.record.provenance
-    assert (said.observer, said.degrees, said.version) == ("instant", 5, version("illusionlab"))
-    assert (said.model, said.revision) == (found.settings["model"], found.settings["revision"])
-    assert "/" in said.model
+@pytest.mark.parametrize(
+    ("words", "file"),
+    [
+        ("search snake --optimizer random --budget 4 --out run --json", None),
+        ("search snake --optimizer random --budget 4 --out run", "run/run.json"),
+        ("correct tan --on black --as-on white --json", None),
+        ("audit set/a.png --json", None),
+        ("audit set --json", None),
+        ("perceive set/a.png --out seen.png", "seen.png"),
+    ],
+)
+def test_each_command_says_who_saw_it(words, file, cli):
+    Path("set").mkdir()
+    Image.new("RGB", (32, 16), "tan").save("set/a.png")
+    text = cli(*words.split(), "--observer", "instant", "--degrees", 5).stdout
+    if file == "seen.png":
+        with Image.open(file) as picture:
+            text = picture.info["illusionlab"]
+    elif file:
+        text = Path(file).read_text()
+    said = json.loads(text)["provenance"]
+    assert len(said.pop("revision")) == 40
+    model, own = "google/ddpm-cifar10-32", version("illusionlab")
+    assert said == {"observer": "instant", "model": model, "degrees": 5, "version": own}

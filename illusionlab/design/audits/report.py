@@ -1,7 +1,7 @@
 """What an audit found, as Python values and as JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from illusionlab.design.audits.pairs import SPLIT, Kind
 from illusionlab.exports.sharing import shareable
 from illusionlab.exports.words import change
 from illusionlab.inputs.bitmaps import decode
+from illusionlab.observers.provenance import Provenance
 from illusionlab.scoring.settings import Criteria
 
 DIGITS = 2
@@ -179,6 +180,7 @@ class Audit:
             "mended": self.mended and self.mended.to_json(),
             "shift_map": self.shift_map is not None,
             "settings": shareable(self.settings),
+            "provenance": Provenance.in_settings(self.settings).to_json(),
         }
 
 
@@ -200,8 +202,12 @@ class Audits:
             for audit in self.audits
             for finding in audit.findings
         ]
+        seen_by = self.audits and Provenance.in_settings(self.audits[0].settings)
+        if seen_by and len({audit.degrees for audit in self.audits}) > 1:
+            seen_by = replace(seen_by, degrees=None)
         return {
             "drift": self.drift,
+            "provenance": seen_by.to_json() if seen_by else None,
             "findings": sorted(findings, key=lambda finding: -finding["drift"]),
             "pictures": [audit.to_json() for audit in self.audits],
             "failures": [{"picture": n, "error": error} for n, error in self.failures.items()],

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
 from illusionlab.design.corrections.forms import Form
+from illusionlab.observers.provenance import Provenance
 
 Limit: TypeAlias = Literal["gamut", "contrast"]
 Subject: TypeAlias = Literal["color", "tokens", "logo"]
@@ -83,4 +84,7 @@ class Correction:
                 "colors": [asdict(each) | {"names": [*each.names]} for each in self.colors],
                 "kept": [asdict(each) | {"names": [*each.names]} for each in self.kept],
             }
-        return own | {"estimate": self.estimate}
+        return own | {
+            "estimate": self.estimate,
+            "provenance": Provenance.in_settings(self.settings).to_json(),
+        }
