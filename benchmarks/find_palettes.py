@@ -32,6 +32,12 @@ for name in sys.argv[1:] or built_in:
     cells = name, plate.direction, f"{plate.width_in_degrees:g}", leaning, f"{best.drift:.1f}"
     print("|", " | ".join([*cells, f"{best.control:.1f}"]), "|", flush=True)
     weakest = min(scores, key=lambda s: s.drift if result.aim == "differ" else s.value).colors
+    if len(plate.searched) == 1 and result.aim == "differ":  # Its bounds leave no weak palette.
+        wide = {f"{slot}.chroma": (0, 100) for slot in plate.searched}
+        free = illusionlab.search(
+            name, optimizer="random", observer="instant", budget=RANDOM, bound=wide
+        )
+        weakest = min((trial.score for trial in free.trials), key=lambda s: s.value).colors
     if result.aim == "match":  # The same two patches, on each other's grounds.
         left, right = (plate.inducers[target] for target in plate.goal.targets)
         weakest = {**best.colors, left: best.colors[right], right: best.colors[left]}

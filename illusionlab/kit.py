@@ -2,6 +2,7 @@
 
 from illusionlab.errors import IllusionError, check_range, unknown
 from illusionlab.extensions.hooks import hookimpl
+from illusionlab.inputs.photos import read_mask, read_photo
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.eye import Eye
 from illusionlab.observers.factories import diffusion_observer, distilled_observer
@@ -12,9 +13,10 @@ from illusionlab.optimization.settings import WIDE_BATCH
 from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.objective import Brief, Objective, Percepts, pairs
 from illusionlab.stimuli.angles import DEGREES
-from illusionlab.stimuli.goal import Goal
+from illusionlab.stimuli.goal import Goal, Wish
 from illusionlab.stimuli.marks import Mark
 from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.photo import Photo
 from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free, Slot
@@ -46,6 +48,7 @@ __all__ = [
     "Panel",
     "Perceiving",
     "Percepts",
+    "Photo",
     "Plate",
     "Polygon",
     "Problem",
@@ -57,11 +60,14 @@ __all__ = [
     "Stimulus",
     "Trial",
     "Viewing",
+    "Wish",
     "check_range",
     "diffusion_observer",
     "distilled_observer",
     "hookimpl",
     "pairs",
+    "read_mask",
+    "read_photo",
     "typeset",
     "unknown",
 ]

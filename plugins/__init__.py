@@ -4,7 +4,16 @@ from collections.abc import Callable
 
 from illusionlab.kit import Objective, Observer, Optimizer, Plate, diffusion_observer, hookimpl
 
-from . import checker_shadow, composite, contrast, lettering, objectives, observers, optimizers
+from . import (
+    checker_shadow,
+    composite,
+    contrast,
+    lettering,
+    objectives,
+    observers,
+    optimizers,
+    photograph,
+)
 
 
 @hookimpl
@@ -15,6 +24,7 @@ def register_plates() -> dict[str, Callable[..., Plate]]:
         "two-look-like-one": contrast.two_look_like_one,
         "checker-shadow": checker_shadow.checker_shadow,
         "lettering": lettering.lettering,
+        "photograph": photograph.photograph,
     }
 
 

@@ -81,7 +81,7 @@ def explain(
     open_slots = [name for name in loaded.settable if name not in given]
     grounds = [loaded.inducers[target] for target in loaded.judged]
     slot = slot or next((name for name in (*grounds, *open_slots) if name in open_slots), None)
-    if not (slot and given):
+    if not slot or (not given and len(open_slots) > 1):
         raise IllusionError("give the patch's color, as in patch=tan, and leave a ground open")
     loaded.check_settable(slot)
     lightness = to_lab(loaded.shown(loaded.palette(dict.fromkeys(open_slots, "808080"))) / 255)[

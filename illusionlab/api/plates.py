@@ -1,5 +1,6 @@
 """From what a user names to a plate, and the commands that concern plates as files."""
 
+import logging
 import math
 import os.path
 import re
@@ -24,6 +25,7 @@ from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Derived, Fixed, Free, Slot
 
+_log = logging.getLogger(__name__)
 PlateLike: TypeAlias = Plate | PathLike | Callable[..., Plate]
 """A plate, a function that makes one, a registered name, or the path of a plate file."""
 
@@ -167,15 +169,27 @@ def check_unedited(
 
     if plate := given or (found(name) if Path(found(name)).is_file() else None):
         choose = {slot: found(file) for slot, file in (changes.choose or {}).items()}
-        loaded = load_plate(
-            plate, **replace(changes, choose=choose, papers=found(changes.papers)).keywords()
-        )
+        try:
+            loaded = load_plate(
+                plate, **replace(changes, choose=choose, papers=found(changes.papers)).keywords()
+            )
+        except IllusionError as error:
+            if str(given or name) != name or not _lacks_file(error):
+                raise
+            _log.warning("%s. The run goes on with its own copy of the plate.", error)
+            return
         resized = own_size and saved.degrees and loaded.width_in_degrees != saved.degrees
         if resized or not snapshot.alike(loaded, saved):
             name = name_of(given, loaded) if given else name
             raise IllusionError(
                 f"cannot resume with changed settings: plate {name} is not the run's"
             )
+
+
+def _lacks_file(error: BaseException | None) -> bool:
+    while error and not isinstance(error, FileNotFoundError):
+        error = error.__context__
+    return error is not None
 
 
 def _make(

@@ -114,12 +114,15 @@ class Card:
         unveil = fade or any(shape.lifts and not shape.flat for shape in shapes)
         kept = [Shape(Rect(0, 0, panel.width, panel.height), self._backdrop)]
         for shape in shapes:
-            if (shape.lifts and not fade) or (unveil and not shape.flat):
+            # What is painted through a stencil is a shape's own shading, and no veil.
+            if (shape.lifts and not fade) or (unveil and not (shape.flat or shape.stencil)):
                 continue
             if shape.target and unveil:
                 shape = replace(shape, color=self.shown[shape.target])
             kept.append(
-                replace(shape, color=self._backdrop) if fade and not shape.target else shape
+                replace(shape, color=self._backdrop, photo=None)
+                if fade and not shape.target
+                else shape
             )
         return kept
 

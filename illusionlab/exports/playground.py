@@ -118,6 +118,7 @@ def _drawing(plate: Plate) -> dict[str, Any]:
                 "width": width,
                 "paints": panel.paints,
                 "base": _pack(raster.base),
+                "photo": raster.pasted and _pack(raster.pasted.packed()),
                 "washes": [
                     vars(wash) | {"alpha": _pack(wash.alpha), "width": wash.alpha.shape[1]}
                     for wash in raster.washes

@@ -91,9 +91,9 @@ def png(artwork: Artwork, width: int | None = None, height: int | None = None) -
 def split(panel: Panel, height: int) -> tuple[Bytes | None, Panel]:
     """For vector formats, which cannot multiply in linear light or promise a blend's rounding.
 
-    All up to the last translucent shape becomes pixels, and the rest stays shapes.
+    All up to the last translucent shape or photo becomes pixels, and the rest stays shapes.
     """
-    count = max((n + 1 for n, shape in enumerate(panel.shapes) if not shape.flat), default=0)
+    count = max((n + 1 for n, s in enumerate(panel.shapes) if s.photo or not s.flat), default=0)
     if not count:
         return None, sealed(panel)
     under = Artwork((Panel(panel.width, panel.height, panel.shapes[:count]),))
@@ -114,7 +114,14 @@ def _indexed(pixels: Bytes, kept: Bytes) -> tuple[list[int], Bytes]:
     own = exact.searchsorted(packed).clip(max=len(exact) - 1)
     indices = np.where(exact[own] == packed, own, np.asarray(reduced) + len(exact))
     palette = (exact[:, None] // places % 256).ravel().tolist()
-    return palette + (reduced.getpalette() or [])[: 3 * room], indices.astype(np.uint8)
+    palette += (reduced.getpalette() or [])[: 3 * room]
+    entries = np.reshape(palette, (-1, 3))
+    # A gray stays gray, which is all the point of a veiled photograph.
+    if len(grays := np.flatnonzero(np.ptp(entries, axis=1) == 0)):
+        nearest = grays[np.abs(np.arange(256)[:, None] - entries[grays, 0]).argmin(axis=1)]
+        gray = packed == pixels[..., 0] * places.sum()
+        indices[gray] = nearest[pixels[gray, 0]]
+    return palette, indices.astype(np.uint8)
 
 
 def gif(before: Artwork, after: Artwork, width: int | None, height: int | None) -> bytes:

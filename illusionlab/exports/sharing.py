@@ -14,7 +14,8 @@ from illusionlab.observers.settings import DEPTH, STEPS
 from illusionlab.optimization.records import PlateChanges, SearchRecord
 from illusionlab.optimization.settings import Settings
 
-_WORDS = {"prompt", "fix", "colors"}
+_TEXT = "text"
+_WORDS = {"prompt", "fix", "colors", _TEXT}
 """Settings that are never paths, although they may hold a slash."""
 _COMPONENTS = {"observer", "objective", "optimizer"}
 _PRIVATE = {"automatic", "objects"}
@@ -44,7 +45,10 @@ def _value(name: str, value: Any) -> Any:
         return value
     if isinstance(value, Mapping):
         options = name.endswith("options") or name == "choose"
-        return {key: _value("" if options else key, item) for key, item in value.items()}
+        return {
+            key: _value("" if options and key != _TEXT else key, item)
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [_value(name, item) for item in value]
     if not isinstance(value, str | PurePath):

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
@@ -93,7 +94,10 @@ class Entry:
     def _make(self, *arguments: Any, folder: Path | None = None, **keywords: Any) -> Any:
         assert callable(self.factory)
         for name, value in self._converted().items():
-            keywords[name] = within(folder, value) if folder and isinstance(value, Path) else value
+            if isinstance(value, Path):
+                # pathlib's expanduser raises on ~nobody.
+                value = within(folder, value) if folder else Path(expanduser(value))  # noqa: PTH111
+            keywords[name] = value
         with blaming(str(self)):
             made = self.factory(*arguments, **keywords)
         if not isinstance(made, expected := KINDS[self.kind]):

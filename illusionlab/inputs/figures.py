@@ -11,6 +11,7 @@ import numpy as np
 from illusionlab.color import Bools
 from illusionlab.errors import IllusionError
 from illusionlab.files import within
+from illusionlab.inputs.photos import read_cutout
 from illusionlab.inputs.schema import MAX_SHAPES, Area, ShapeEntry
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Figure, Polygon, Rect, Shape
 from illusionlab.stimuli.text import typeset
@@ -34,6 +35,9 @@ def expand(
     entry: ShapeEntry, canvas: Rect, folder: Path, paint: Callable[[str], str]
 ) -> Iterator[Shape]:
     """`paint` turns a name as typed into a slot or a constant color."""
+    if entry.picture:
+        yield _picture(entry, canvas, folder)
+        return
     kind, painted = entry.one_of(*_FIGURE_KEYS), entry.one_of(*_PAINT_KEYS)
     allowed = {kind, painted, "repeat", "lifts"} | _FIGURE_KEYS[kind] | _PAINT_KEYS[painted]
     entry.only(allowed, f"{kind} and {painted}")
@@ -72,6 +76,15 @@ def expand(
                     colors[1:], _ramps(moved, entry.angle, len(colors)), strict=True
                 ):
                     yield Shape(moved, color, ramp=ramp, lifts=entry.lifts)
+
+
+def _picture(entry: ShapeEntry, canvas: Rect, folder: Path) -> Shape:
+    entry.only({"picture", "at", "lifts"}, "picture")
+    photo, solid = read_cutout(within(folder, entry.picture or ""))
+    outline = fitted(solid, Rect(*entry.at) if entry.at else canvas)
+    return Shape(
+        outline.frame if solid.all() else outline, photo.mean, lifts=entry.lifts, photo=photo
+    )
 
 
 def _figure(entry: ShapeEntry, canvas: Rect, folder: Path) -> Figure:

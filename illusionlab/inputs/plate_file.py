@@ -24,6 +24,7 @@ from illusionlab.stimuli.detail import lost_shape
 from illusionlab.stimuli.goal import Aim, Goal, Wish
 from illusionlab.stimuli.marks import Mark
 from illusionlab.stimuli.palettes import Palettes
+from illusionlab.stimuli.photo import mean_color
 from illusionlab.stimuli.plate import Apart, Part, PartError, Plate, scoring_geometries
 from illusionlab.stimuli.raster import Raster
 from illusionlab.stimuli.shapes import Panel, Polygon, Rect, Shape
@@ -88,7 +89,7 @@ class _PlateBuilder:
         if file.goal or any(entry.target for entry in entries):
             parts["goal"], *more = self._goals()
             parts["more_goals"] = tuple(more)
-        if any(entry.text for entry in entries):
+        if any(entry.text or entry.picture for entry in entries):
             parts["intricate"] = True
         try:
             plate = replace(base, **parts) if base else self._drawn(parts)
@@ -272,8 +273,10 @@ def _size_that_holds(panels: Sequence[Panel]) -> int:
 
 
 def _neighbor(panel: Panel, raster: Raster, label: int) -> str:
-    """The paint that borders a target most, other than its own."""
+    """The paint that borders a target most, other than its own. On a picture, the color there."""
     mask, border = raster.labels == label, raster.border(label)
+    if (pasted := raster.pasted) and pasted.where[border].mean() > 0.5:
+        return mean_color(pasted.colors[border[pasted.where]])
     shares, through = np.zeros(len(panel.paints) + 1), border.astype(float)
     for wash in reversed(raster.washes):
         # What lies over the target as well does not set it off from its ground.

@@ -206,10 +206,12 @@ class ShapeEntry(Part):
     logo: Name | None = None
     """A PNG or SVG of flat colors beside this file. Its colors are numbered from the one that
     covers most, and each gets the slot COLOR-1, COLOR-2, ... and the target TARGET-1, ..."""
+    picture: Name | None = None
+    """A photograph beside this file, which takes no color. Veils may lie over it."""
     text: Name | None = None
     """Words in bold, wrapped and centered."""
     at: Area | None = None
-    """With mask, logo or text: the x, y, width and height to fit it in. By default the panel."""
+    """The x, y, width and height to fit a mask, logo, picture or text in. By default the panel."""
     arc: Pair | None = None
     """With circle, ellipse or ring: keep these degrees, clockwise from the right."""
     width: Length | None = None

@@ -271,6 +271,7 @@ class Plate(Pictured):
                 (panel.paints[paint], alpha, multiply)
                 for paint, alpha, multiply in geometry.raster.shared_washes(label)
                 if self.inducers[target] in panel.paints
+                or (geometry.raster.pasted and self.inducers[target] not in self.slots)
             ]
             for panel, geometry in self.scored
             for label, target in enumerate(panel.targets, start=1)

@@ -10,9 +10,11 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from illusionlab.color import Bools, Bytes, Floats, blend
 from illusionlab.errors import IllusionError
+from illusionlab.stimuli.photo import Photo
 from illusionlab.stimuli.shapes import Panel, Shape
 
 MAX_PIXELS = 64_000_000
@@ -22,6 +24,7 @@ PAPER = -1
 _BAND = 32
 _SHADES = 48
 """Of a wash that fades, this many strengths are told apart as inks."""
+_PHOTO_INKS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,25 @@ class Wash:
 
 
 @dataclass(frozen=True, eq=False)
+class Pasted:
+    """The pixels that photos show on, and a row of `colors` for each."""
+
+    where: Bools
+    colors: Bytes
+
+    def packed(self) -> NDArray[np.int32]:
+        """Each pixel as 0xrrggbb, or -1 where no photo shows."""
+        packed = np.full(self.where.shape, -1, dtype=np.int32)
+        packed[self.where] = self.colors @ np.array([1 << 16, 1 << 8, 1])
+        return packed
+
+    def reduced(self) -> tuple[Bytes, Bytes]:
+        """A few colors, and which of them stands for each row."""
+        image = Image.fromarray(self.colors[None]).quantize(_PHOTO_INKS, Image.Quantize.MEDIANCUT)
+        return np.array(image.getpalette(), dtype=np.uint8).reshape(-1, 3), np.asarray(image)[0]
+
+
+@dataclass(frozen=True, eq=False)
 class Inks:
     """A raster's pixels, grouped by what is painted and washed on them."""
 
@@ -49,10 +71,13 @@ class Inks:
     bases: NDArray[np.int32]
     washes: Sequence[tuple[Wash, NDArray[np.intp], Floats]]
     """Each with the inks that it covers, and its strength on them."""
+    constants: Bytes
+    """The colors of photos, which `bases` counts after the paints."""
 
     def colors(self, paints: Bytes) -> Bytes:
         """(..., inks, 3) from (..., paints, 3)."""
-        inks = _with_paper(paints)[..., self.bases, :]
+        constants = np.broadcast_to(self.constants, (*paints.shape[:-2], *self.constants.shape))
+        inks = _with_paper(np.concatenate([paints, constants], axis=-2))[..., self.bases, :]
         for wash, covered, alpha in self.washes:
             over = paints[..., [wash.paint], :]
             inks[..., covered, :] = blend(
@@ -70,10 +95,13 @@ class Raster:
     washes: tuple[Wash, ...] = ()
     paints: int = 0
     """How many there are, if some may be hidden."""
+    pasted: Pasted | None = None
 
     def draw(self, colors: Bytes) -> Bytes:
         """The pixels, given one row of `colors` per paint."""
         pixels = _with_paper(colors).take(self.base, axis=0)
+        if self.pasted:
+            pixels[self.pasted.where] = self.pasted.colors
         for wash in self.washes:
             under, alpha = pixels[wash.window], wash.alpha[..., None]
             # In bands, so that a large picture needs no large float copies.
@@ -131,14 +159,17 @@ class Raster:
             digest.update(repr(place).encode() + np.rint(wash.alpha * 4096).astype("<i4").tobytes())
         if self.paints > 1 + max([int(self.base.max()), *(wash.paint for wash in self.washes)]):
             digest.update(repr(self.paints).encode())
+        if self.pasted:
+            digest.update(self.pasted.where.tobytes() + self.pasted.colors.tobytes())
         return digest.hexdigest()[:16]
 
     @cached_property
     def inks(self) -> Inks:
-        kinds, count = (
-            (self.base - PAPER).astype(np.intp),
-            max(self.paints, self.base.max() + 1) + 1,
-        )
+        base, constants = self.base.copy(), np.empty((0, 3), dtype=np.uint8)
+        if self.pasted:
+            constants, nearest = self.pasted.reduced()
+            base[self.pasted.where] = nearest + np.int32(self.paints)
+        kinds, count = (base - PAPER).astype(np.intp), max(self.paints, base.max() + 1) + 1
         for wash in self.washes:
             # Only none at all counts as none, so that a target keeps its exact color.
             shades = np.ceil(wash.alpha * _SHADES).astype(np.intp)
@@ -160,7 +191,7 @@ class Raster:
             # The mean, by way of the first pixel's, so that an even wash stays exactly as it is.
             alpha += np.bincount(here, wash.alpha.ravel() - alpha[here], len(first)) / areas
             washes.append((wash, np.flatnonzero(alpha), alpha[alpha != 0]))
-        return Inks(index, self.base[rows, columns], washes)
+        return Inks(index, base[rows, columns], washes, constants)
 
     @cached_property
     def stacks(self) -> list[tuple[int, list[tuple[int, float, bool]]]]:
@@ -200,7 +231,32 @@ def rasterize(panel: Panel, width: int, height: int) -> Raster:
     # The extra last entries serve PAPER.
     base = np.array([*(paints[shape.color] for shape in panel.shapes), PAPER], dtype=np.int32)
     label = np.array([*(labels.get(s.target or "", 0) for s in panel.shapes), 0], dtype=np.int32)
-    return Raster(base[owner], label[owner], tuple(washes), len(paints))
+    return Raster(base[owner], label[owner], tuple(washes), len(paints), _pasted(panel, owner))
+
+
+def _pasted(panel: Panel, owner: NDArray[np.int32]) -> Pasted | None:
+    if not (photos := {n: shape.photo for n, shape in enumerate(panel.shapes) if shape.photo}):
+        return None
+    (height, width), pixels = owner.shape, np.zeros((*owner.shape, 3), dtype=np.uint8)
+    xs, ys = centers(width, panel.width), centers(height, panel.height)
+    for order, photo in photos.items():
+        window = _window(shape := panel.shapes[order], xs, ys)
+        if (shown := owner[window] == order).any():
+            stretched = _stretched(photo, shape, window, xs, ys)
+            np.copyto(pixels[window], stretched, where=shown[..., None])
+    where = np.isin(owner, [*photos])
+    return Pasted(where, pixels[where]) if where.any() else None
+
+
+def _stretched(
+    photo: Photo, shape: Shape, window: tuple[slice, slice], xs: Floats, ys: Floats
+) -> Bytes:
+    """The window's pixels, with the photo laid over the shape's box."""
+    (rows, columns), box = window, np.reshape(shape.figure.box, (2, 2))
+    pixel = 2 * xs[0], 2 * ys[0]
+    corners = np.array([[columns.start, rows.start], [columns.stop, rows.stop]]) * pixel
+    part = ((corners - box[0]) / (box[1] - box[0])).ravel().round(5)
+    return photo.resized(columns.stop - columns.start, rows.stop - rows.start, part)
 
 
 def owners(panel: Panel, width: int, height: int) -> NDArray[np.int32]:
@@ -259,4 +315,6 @@ def _wash(shape: Shape, paint: int, panel: Panel, width: int, height: int) -> Wa
         x, y, clear, full = shape.radial
         along = np.hypot(xs[columns] - x, ys[rows, None] - y) - clear
         alpha = alpha * np.clip(along / (full - clear), 0, 1) ** 2
+    if shape.stencil:
+        alpha = alpha * _stretched(shape.stencil, shape, (rows, columns), xs, ys)[..., 1] / 255
     return Wash(paint, shape.multiply, rows.start, columns.start, alpha * shape.opacity)

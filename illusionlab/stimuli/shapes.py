@@ -6,6 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from illusionlab.color import Bools, Floats
+from illusionlab.errors import IllusionError
+from illusionlab.stimuli.photo import Photo
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right, bottom."""
@@ -112,11 +114,20 @@ class Shape:
     """Taken away when the plate is revealed."""
     radial: tuple[float, float, float, float] | None = None
     """Around (x, y): clear at the first radius, then ever faster to full at the second."""
+    photo: Photo | None = None
+    """Shown in place of the color, which then only stands for it, as its mean does."""
+    stencil: Photo | None = None
+    """A picture that it is painted through: fully where that is white, and not where black."""
+
+    def __post_init__(self) -> None:
+        if self.photo and (self.target or not self.flat):
+            raise IllusionError("a photo is opaque, and no target; lay those over it instead")
 
     @property
     def flat(self) -> bool:
         """Whether it hides all that lies under it."""
-        return self.opacity == 1 and not (self.multiply or self.soft or self.ramp or self.radial)
+        fades = self.soft or self.ramp or self.radial or self.stencil
+        return self.opacity == 1 and not (self.multiply or fades)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,10 @@ class Choice:
 
 @dataclass(frozen=True)
 class Blend:
-    """The color of slot `under` with slot `over` laid on it, as a veil or as a shadow."""
+    """The color of slot `under` with slot `over` laid on it, as a veil or as a shadow.
+
+    Either may be a constant `#rrggbb`. An amount above 1 goes on past `over`, as far as sRGB does.
+    """
 
     under: str
     over: str
@@ -80,10 +83,14 @@ class Blend:
 
     @property
     def sources(self) -> tuple[str, ...]:
-        return self.under, self.over
+        return tuple(name for name in (self.under, self.over) if not name.startswith("#"))
 
     def derive(self, palettes: Mapping[str, Bytes]) -> Bytes:
-        return blend(palettes[self.under], palettes[self.over], self.amount, self.multiply)
+        under, over = (
+            palettes[name] if name in self.sources else from_hex(name)
+            for name in (self.under, self.over)
+        )
+        return blend(under, over, self.amount, self.multiply)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ import numpy as np
 from illusionlab.files import reading
 from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.marks import Mark
+from illusionlab.stimuli.photo import Photo
 from illusionlab.stimuli.plate import Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free
@@ -44,6 +45,8 @@ def to_json(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         bits = base64.b64encode(zlib.compress(np.packbits(value).tobytes())).decode()
         return {"type": "mask", "shape": list(value.shape), "bits": bits}
+    if isinstance(value, Photo):
+        return {"type": "photo", "png": base64.b64encode(value.png).decode()}
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, Mapping):
@@ -65,6 +68,8 @@ def from_json(data: Any) -> Any:
         return data
     if data["type"] == "map":
         return {key: from_json(item) for key, item in data["items"].items()}
+    if data["type"] == "photo":
+        return Photo.from_png(base64.b64decode(data["png"]))
     if data["type"] == "mask":
         packed = np.frombuffer(_inflate(data["bits"]), dtype=np.uint8)
         bits = np.unpackbits(packed)[: int(np.prod(data["shape"]))]
@@ -103,7 +108,7 @@ def _is_a(value: Any, hint: Any) -> bool:
         return isinstance(value, Mapping) and all(_is_a(item, inner[1]) for item in value.values())
     if hint in (float, bool):
         return isinstance(value, int | float)
-    return isinstance(value, hint if hint in (str, int, NoneType, *_PARTS) else np.ndarray)
+    return isinstance(value, hint if hint in (str, int, NoneType, Photo, *_PARTS) else np.ndarray)
 
 
 def pack(plate: Plate) -> str:

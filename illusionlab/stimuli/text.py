@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations, groupby, product
+from typing import Any
 
 import numpy as np
 
@@ -186,7 +187,8 @@ def _glyphs(word: str, fonts: list[str]) -> Iterator[list[Floats]]:
     for name, x, y, _ in places:
         points, codes = paths[name]
         contours: list[list[Floats]] = []
-        for curve, code in Path(points.round(), codes).iter_bezier() if len(points) else ():
+        curves: Any = Path(points.round(), codes).iter_bezier() if len(points) else ()
+        for curve, code in curves:
             if code == Path.MOVETO:
                 contours.append([])
             contours[-1].append(curve(along) if curve.degree > 1 else curve.control_points[-1:])

@@ -18,6 +18,7 @@ from illusionlab.optimization.results import Result
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice
+from illusionlab.stimuli.thumbnails import with_thumbnails
 
 GRAY = "#777777"
 """Halfway up in lightness."""
@@ -33,7 +34,7 @@ def _digest(letter: str, text: str) -> str:
 
 def _packed(plate: Plate) -> str:
     slots = {n: Choice(s.colors) if isinstance(s, Choice) else s for n, s in plate.slots.items()}
-    return snapshot.pack(replace(plate, scene=None, slots=slots))
+    return snapshot.pack(with_thumbnails(replace(plate, scene=None, slots=slots)))
 
 
 def _keys(card: Card) -> Iterator[str]:

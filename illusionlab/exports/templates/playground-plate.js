@@ -8,6 +8,7 @@ async function unpack(text) {
 async function openPlate(plate) {
   for (const panel of plate.panels) {
     panel.base = await unpack(panel.base);
+    panel.photo &&= await unpack(panel.photo);
     for (const wash of panel.washes) wash.alpha = await unpack(wash.alpha);
   }
   return { ...plate, derived: new Map(plate.derived) };
@@ -38,6 +39,7 @@ function draw(canvas, plate, chosen) {
     const image = new ImageData(panel.width, plate.height);
     image.data.fill(255);
     panel.base.forEach((paint, i) => paint >= 0 && image.data.set(paints[paint], 4 * i));
+    panel.photo?.forEach((rgb, i) => rgb >= 0 && image.data.set([rgb >> 16, (rgb >> 8) & 255, rgb & 255], 4 * i));
     for (const wash of panel.washes) {
       wash.alpha.forEach((alpha, i) => {
         if (!alpha) return;

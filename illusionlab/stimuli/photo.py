@@ -1,0 +1,81 @@
+"""A photograph as a shape's paint."""
+
+import io
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from PIL import Image
+
+from illusionlab.color import Bytes, Floats, from_linear, linear_light, to_bytes, to_hex
+from illusionlab.errors import IllusionError
+
+MAX_SIDE = 1536
+"""In pixels. A plate keeps its photographs, so readers reduce larger ones to this."""
+
+
+def mean_color(colors: Bytes) -> str:
+    """The mean of their light, as `#rrggbb`."""
+    return to_hex(to_bytes(from_linear(linear_light(colors, np.float64).mean(axis=0))))
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """8-bit sRGB pixels (height, width, 3), or grays (height, width), to stretch over a figure.
+
+    >>> from illusionlab import kit
+    >>> photo = kit.Photo(np.full((2, 3, 3), 255, dtype=np.uint8))
+    >>> kit.Shape(kit.Rect(0, 0, 3, 2), photo.mean, photo=photo).color
+    '#ffffff'
+    """
+
+    pixels: Bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        pixels = self.pixels
+        if (
+            pixels.dtype != np.uint8
+            or pixels.ndim < 2
+            or pixels.shape[2:] not in ((), (3,))
+            or not pixels.size
+        ):
+            raise IllusionError(
+                "a photo's pixels are uint8, and (height, width, 3) or (height, width)"
+            )
+        if max(pixels.shape) > MAX_SIDE:
+            raise IllusionError(f"a photo is past the limit of {MAX_SIDE} pixels on a side")
+
+    @cached_property
+    def mean(self) -> str:
+        """As `#rrggbb`."""
+        return mean_color(np.asarray(self._image.convert("RGB"))[::4, ::4].reshape(-1, 3))
+
+    @cached_property
+    def png(self) -> bytes:
+        buffer = io.BytesIO()
+        self._image.save(buffer, "PNG", compress_level=3)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_png(cls, data: bytes) -> Self:
+        try:
+            with Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+                if max(image.size) > MAX_SIDE:
+                    raise ValueError("a photo is too large")
+                photo = cls(np.asarray(image))
+        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+            raise ValueError(f"a photo is damaged: {error}") from None
+        vars(photo)["png"] = data
+        return photo
+
+    def resized(self, width: int, height: int, part: Floats) -> Bytes:
+        """`part` is its left, top, right and bottom, as shares."""
+        left, top, right, bottom = (part.clip(0, 1) * np.tile(self._image.size, 2)).tolist()
+        box = left, top, right, bottom
+        image = self._image.resize((width, height), Image.Resampling.BICUBIC, box)
+        return np.asarray(image.convert("RGB"))
+
+    @cached_property
+    def _image(self) -> Image.Image:
+        return Image.fromarray(self.pixels)

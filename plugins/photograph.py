@@ -1,0 +1,172 @@
+"""Kitaoka's gray strawberries, in any photograph.
+
+The search chooses the color of the object's pixels, and the veil is the one that gives it.
+"""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from illusionlab.color import (
+    Bytes,
+    from_hex,
+    from_lab,
+    from_lch,
+    parse_color,
+    to_bytes,
+    to_hex,
+    to_lab,
+    to_lch,
+)
+from illusionlab.kit import (
+    DEGREES,
+    Bitmap,
+    Blend,
+    Free,
+    Goal,
+    IllusionError,
+    Mark,
+    Panel,
+    Plate,
+    Rect,
+    Shape,
+    Wish,
+    check_range,
+    read_mask,
+    read_photo,
+)
+
+from .strawberries import strawberries
+from .subjects import subject_of
+
+_SAYS = (
+    "Under a veil of colored light an object keeps its color, though its pixels are only lighter "
+    "and darker shades of the chip beside it."
+)
+_CAVEAT = (
+    "The observers predict only the contrast with the veil, a pale tint. They do not discount a "
+    "light or know an object, so the veil's hue and strength follow from the object's color, and "
+    "a search chooses only among such veils."
+)
+_TINT, _ANY_TINT = (9.0, 12.0), (8.0, 20.0)
+"""The chroma of pixels that are to have one other hue, or any."""
+_SLACK, _ANY_SLACK = 6, 140
+"""The degrees that they may be off that hue, or off the opposite of the object's own."""
+_ROOM = 8
+"""The least range of L* that a veil must leave to search."""
+_CARD, _SCORING_SIZE = 0.2, 96
+"""The width of the chip's panel, as a share of the height."""
+_found = lru_cache(4)(subject_of)
+
+
+def photograph(
+    picture: Path | None = None,
+    at: str | tuple[float, float] | None = None,
+    mask: Path | None = None,
+    hue: str = "gray",
+    vivid: float = 1.3,
+) -> Plate:
+    """An object keeps its color under a veil of light, though its pixels are gray."""
+    photo = read_photo(picture) if picture else strawberries()
+    if mask and at:
+        raise IllusionError("name the object with at or with mask, not both")
+    check_range("vivid", vivid, 0.5, 3)
+    if mask:
+        subject = subject_of(photo, None, read_mask(mask, photo), vivid)
+    else:
+        subject = _found(photo, _point(at), None, vivid)
+    opacity, pixels, examples = _veiling(subject.color, hue)
+    own, (height, width) = to_hex(subject.color), subject.mask.shape
+    whole, card = Rect(0, 0, width, height), max(_CARD * height, 5 * subject.spot.rx)
+    outline = Bitmap(whole, subject.mask)
+    veiled = (
+        Shape(whole, subject.scene.mean, lifts=True, photo=subject.scene),
+        Shape(whole, "veil", opacity=opacity, lifts=True),
+        Shape(outline, "veiled"),
+        Shape(outline, "#ffffff", stencil=subject.lights),
+        Shape(outline, "#000000", stencil=subject.shades),
+        Shape(subject.spot, "veiled", "object"),
+    )
+    chip = (
+        Shape(Rect(0, 0, card, height), "#ececec", lifts=True),
+        Shape(Rect(0.2 * card, height / 2 - 0.3 * card, 0.6 * card, 0.6 * card), "veiled"),
+        # Measured at the spot's size, or size alone would set the two apart.
+        Shape(replace(subject.spot, x=card / 2, y=height / 2), "veiled", "chip"),
+    )
+    return Plate(
+        name="photograph",
+        description=_SAYS,
+        origin="Kitaoka (2017); Land (1959)",
+        slots={
+            "pixels": pixels,
+            "veil": Blend(own, "pixels", 1 / opacity),
+            "veiled": Blend(own, "veil", opacity),
+        },
+        panels=(Panel(width, height, veiled), Panel(card, height, chip)),
+        inducers={"object": "veil", "chip": "#ececec"},
+        goal=Goal("differ", ("object", "chip"), _wish(subject.color)),
+        degrees=DEGREES,
+        scoring_size=_SCORING_SIZE,
+        reveal="lift",
+        caveat=_CAVEAT,
+        examples=tuple({"pixels": color} for color in examples),
+        marks=(Mark("object"), Mark("chip", (card / 2, height / 2 + 0.6 * card))),
+        intricate=True,
+    )
+
+
+def _point(at: str | tuple[float, float] | None) -> tuple[float, float] | None:
+    if not at:
+        return None
+    try:
+        x, y = map(float, re.split("[,:]", at.strip("()[] ")) if isinstance(at, str) else at)
+    except ValueError:
+        raise IllusionError(f"at is written like 0.4,0.6, not {at}") from None
+    for name, share in ("width", x), ("height", y):
+        check_range(f"at, as a share of the picture's {name} from the top left,", share, 0, 1)
+    return x, y
+
+
+def _hue_of(color: Bytes) -> float:
+    """That a gray takes on from a little of this color."""
+    return float(to_lch(to_lab(0.45 + color / 2550))[2])
+
+
+def _wanted(own: Bytes, hue: str) -> tuple[tuple[float, float], int, int]:
+    """The range of chroma for the object's pixels, their hue, and the slack in that."""
+    if hue.lower() == "any":
+        return _ANY_TINT, round(_hue_of(own)) + 180, _ANY_SLACK
+    if np.ptp(color := from_hex(parse_color(hue))):
+        return _TINT, round(_hue_of(color)), _SLACK
+    return (0.0, 0.0), 0, 0
+
+
+def _veiling(own: Bytes, hue: str) -> tuple[float, Free, list[str]]:
+    """The thinnest veil that will do, the colors that it can give the object, and some of those."""
+    chromas, angle, slack = _wanted(own, hue)
+    levels, angles = np.arange(25.0, 80), np.linspace(angle - slack, angle + slack, 15)
+    wanted = from_lab(from_lch(np.stack(np.meshgrid(levels, chromas, angles, indexing="ij"), -1)))
+    for opacity in (percent / 100 for percent in range(25, 100)):
+        veils = own + (wanted * 255 - own) / opacity
+        possible = levels[((veils >= 3) & (veils <= 252)).all(axis=(1, 2, 3))].tolist()
+        if len(possible) >= _ROOM:
+            break
+    hues = ((angle - slack) % 360, (angle + slack) % 360) if slack else None
+    some = [[level, np.mean(chromas), angle] for level in np.quantile(possible, (0.5, 0.9, 0.1))]
+    examples = [*map(to_hex, to_bytes(from_lab(from_lch(np.array(some)))))]
+    return opacity, Free((possible[0], possible[-1]), chromas, hues), examples
+
+
+def _wish(own: Bytes) -> Wish:
+    hues: dict[Wish, int] = {
+        "redder": 0,
+        "warmer": 55,
+        "yellower": 90,
+        "greener": 180,
+        "cooler": 235,
+        "bluer": 270,
+    }
+    return min(hues, key=lambda wish: abs((hues[wish] - _hue_of(own) + 180) % 360 - 180))
