@@ -44,7 +44,7 @@ from .subjects import subject_of
 
 _SAYS = (
     "Under a veil of colored light an object keeps its color, though its pixels are only lighter "
-    "and darker shades of the chip beside it."
+    "and darker shades of the chip beside it, which is gray unless another hue was asked for."
 )
 _CAVEAT = (
     "The observers predict only the contrast with the veil, a pale tint. They do not discount a "

@@ -12,18 +12,8 @@ from illusionlab.kit import Photo
 _WIDTH, _HEIGHT = 1024, 768
 _LIGHT = np.array([-0.42, -0.52, 0.74])
 _HALFWAY = (_LIGHT + np.array([0, 0, 1])) / np.linalg.norm(_LIGHT + np.array([0, 0, 1]))
-_RINGS = (262, 13, 0.1), (136, 7, 0.5), (0, 1, 0)
+_RINGS = (278, 19, 0.1), (188, 13, 0.5), (96, 6, 0.2), (0, 1, 0)
 """Of strawberries: each one's radius, their number, and the angle of the first."""
-_BLUEBERRIES = (
-    (335, 245),
-    (590, 190),
-    (745, 350),
-    (668, 540),
-    (425, 575),
-    (272, 425),
-    (565, 322),
-    (450, 440),
-)
 
 
 class _Canvas:
@@ -72,7 +62,7 @@ def _table(canvas: _Canvas) -> None:
     x, y = canvas.around(_WIDTH // 2 - 8, _HEIGHT // 2, _WIDTH)
     radius = np.hypot(x / 1.17, y)
     height = 30 / (1 + np.exp((305 - radius) / 12)) - np.maximum(radius - 355, 0) ** 2 / 22
-    canvas.paint(372 - radius, _lit(height, (0.43, 0.43, 0.45), 0.7, 0.3), 12)
+    canvas.paint(372 - radius, _lit(height, (0.55, 0.55, 0.57), 0.7, 0.3), 12)
     canvas.paint(3 - np.abs(radius - 345), np.full(3, 0.9))
 
 
@@ -82,39 +72,29 @@ def _strawberry(canvas: _Canvas, x: int, y: int, radius: int, degrees: float) ->
     inside = 1 - (across / girth) ** 2 - (np.abs(along) / 1.13) ** 2.3
     dome = np.sqrt(np.maximum(inside, 0))
     # Seeds lie in staggered rows, which crowd toward the rim as the surface turns away.
-    rows = np.arctan2(along + 0.2 * dome, dome + 0.9) * 6.6
-    columns = np.arctan2(across / girth, dome + 0.5) * 3.1 + np.floor(rows) / 2
+    rows = np.arctan2(along + 0.2 * dome, dome + 0.9) * 5.6
+    columns = np.arctan2(across / girth, dome + 0.5) * 2.7 + np.floor(rows) / 2
     pit = np.hypot((columns % 1 - 0.5) * 1.25, (rows % 1 - 0.5) * 0.8)
     height = radius * (0.75 * dome - 0.04 * np.exp(-((pit / 0.26) ** 2)))
-    skin = _lit(height, (1.0, 0.24, 0.22), 0.9, 0.22)
-    canvas.paint(inside * radius / 2, skin, 9)
+    skin = _lit(height, (1.0, 0.2, 0.2), 0.9, 0.42)
+    canvas.paint(inside * radius / 2, skin, 7)
     canvas.paint(
         np.minimum((0.12 - pit) * 22, inside * 20 - 2),
         (0.55 + 0.4 * dome)[..., None] * (0.95, 0.8, 0.35),
     )
     crown = np.full(across.shape, -1.0)
     for turn in -1.75, 1.7, -1.05, 1.1, -0.35, 0.4, 3.0:
-        length, width = (0.45, 0.05) if turn > 2 else (0.72, 0.14)
+        length, width = (0.45, 0.05) if turn > 2 else (0.6, 0.13)
         out = (across * math.sin(turn) + (along + 0.95) * math.cos(turn)) / length
         side = across * math.cos(turn) - (along + 0.95) * math.sin(turn) + 0.08 * turn * out**2
         crown = np.maximum(crown, (3.3 * width * (out + 0.1) * (1 - out) - np.abs(side)) * radius)
     canvas.paint(crown, _lit(0.6 * crown, (0.3, 0.58, 0.16), 0.1, 0.2), 2)
 
 
-def _blueberry(canvas: _Canvas, x: int, y: int, radius: int) -> None:
-    across, down = canvas.around(x, y, 2 * radius)
-    reach = np.hypot(across, down)
-    crown = np.exp(-(((np.hypot(across - 5, down + 3) - 5) / 2) ** 2))
-    height = np.sqrt(np.maximum(radius**2 - reach**2, 0)) + 3 * crown
-    canvas.paint(radius - reach, _lit(height, (0.27, 0.31, 0.56), 0.35, 0.25), 6)
-
-
 @cache
 def strawberries() -> Photo:
     canvas = _Canvas()
     _table(canvas)
-    for x, y in _BLUEBERRIES:
-        _blueberry(canvas, x, y, 21)
     for radius, count, first in _RINGS:
         for n in range(count):
             angle = first + math.tau * n / count
@@ -123,5 +103,5 @@ def strawberries() -> Photo:
                 round(384 + radius * math.sin(angle)),
             )
             # Sizes and turns that look haphazard.
-            _strawberry(canvas, x, y, 60 - n * 5 % 9, (n * 137 + radius) % 230 - 115)
+            _strawberry(canvas, x, y, 46 - n * 5 % 7, (n * 137 + radius) % 230 - 115)
     return Photo(to_bytes(canvas.pixels))

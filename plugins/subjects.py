@@ -28,6 +28,8 @@ _LARGEST = 0.13
 look gray, so its paler parts are better left to the veil."""
 _FADE = 0.5
 """Over this distance beyond an object's tints, the photograph's own come back."""
+_NEARLY = 0.65
+"""A pixel that is eased this far toward the object's color joins the object."""
 _RELIEF = 1.25
 """Deepens the shading, which has lost the changes of tint that went with it."""
 _SPOT = 0.008, 0.016
@@ -56,20 +58,23 @@ def subject_of(
     red, green, blue = np.moveaxis(pixels, -1, 0)
     tints = red - (green + blue) / 2 + (green - blue) * np.complex64(0.866j)
     step = max(1, max(tints.shape) // _CELLS)
+    marked = mask is not None
     mask, akin = _region(tints, at, step) if mask is None else (mask, np.zeros_like(red))
     tint = _checked(tints[mask].mean(dtype=complex), "the object")
-    lumas = (3 * red + 6 * green + blue) / 10
-    usual = np.median(lumas[mask])
-    color = _color(pixels[mask], (tints[mask] / tint).real, vivid, float(usual))
+    lumas, relative = (3 * red + 6 * green + blue) / 10, tints / tint
+    usual = float(np.median(lumas[mask]))
+    color = _color(pixels[mask], relative.real[mask], vivid, usual)
+    near = (scipy.ndimage.uniform_filter(mask.astype(np.float32), 8 * step + 1) * 3).clip(0, 1)
+    # In step with how much of the object's tint a pixel has, as on a shaded or glossy surface.
+    share = ((relative.real - abs(relative.imag) / 4 - 0.3) / 0.6).clip(0, 1)
+    pull = np.maximum(near * share, akin)
+    if not marked:
+        mask = mask | ((pull > _NEARLY) & (near > 0.3))
     spot = _spot(np.where(mask, np.abs(lumas - usual), 255), mask, step)
     rows, columns = (np.arange(side, dtype=np.float32) + 0.5 for side in mask.shape)
     away = np.hypot(columns - spot.x, rows[:, None] - spot.y) / spot.rx
     mask, steps = mask | (away < 1), (lumas - usual) * (2 * away - 2).clip(0, 1)
-    near = (scipy.ndimage.uniform_filter(mask.astype(np.float32), 8 * step + 1) * 3).clip(0, 1)
-    # In step with how much of the object's tint a pixel has, as on a shaded or glossy surface.
-    relative = tints / tint
-    share = ((relative.real - abs(relative.imag) / 4 - 0.3) / 0.6).clip(0, 1)
-    pixels += np.maximum(near * share, akin)[..., None] * (color + steps[..., None] - pixels)
+    pixels += pull[..., None] * (color + steps[..., None] - pixels)
     relief = _RELIEF * steps * (near > 0.01)
     lights, shades, scene = (
         Photo(np.rint(part).clip(0, 255).astype(np.uint8)) for part in (relief, -relief, pixels)
