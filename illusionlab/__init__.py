@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from illusionlab.stimuli.pictured import Pictured
 
+# Not lazily, so that the name is the function's even once its package has been imported.
+from illusionlab.studio import studio
+
 if TYPE_CHECKING:
     from illusionlab.api.auditing import audit
     from illusionlab.api.comparing import compare
@@ -62,6 +65,7 @@ __all__ = [
     "schema",
     "score",
     "search",
+    "studio",
     "study",
     "validate",
 ]

@@ -1,5 +1,6 @@
 """Installs the package as a user would, and checks which torch the Makefile asks for."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 SEARCH = """
 import sys, illusionlab
@@ -22,18 +24,45 @@ def run(*words, **options):
     return done.stdout
 
 
-def test_after_pip_install_a_search_runs_inside_and_outside_the_checkout(root, tmp_path):
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A copy of the checkout, the folder that its wheel is installed in, and Python's variables."""
+    root, home = Path(__file__).parents[1], tmp_path_factory.mktemp("installed")
     left_out = shutil.ignore_patterns(".*", "*venv*", "build", "runs", "docs", "*.egg-info")
-    checkout, site = shutil.copytree(root, tmp_path / "checkout", ignore=left_out), tmp_path / "lib"
+    checkout, site = shutil.copytree(root, home / "checkout", ignore=left_out), home / "lib"
     offline = "--no-index", "--no-deps", "--no-build-isolation"
     run(sys.executable, "-m", "pip", "install", *offline, "--target", site, ".", cwd=checkout)
-    # Without `site`, so that an editable install cannot make up for what this one lacks.
+    # For use without `site`, so that an editable install cannot make up for what this one lacks.
     paths = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
+    return checkout, site, {"PYTHONPATH": paths}
+
+
+def test_after_pip_install_a_search_runs_inside_and_outside_the_checkout(installed, tmp_path):
+    checkout, site, variables = installed
     for folder, home in (checkout, checkout), (tmp_path, site):
-        environment = os.environ | {"PYTHONPATH": paths}
-        plugins = run(sys.executable, "-S", "-c", SEARCH, cwd=folder, env=environment)
+        plugins = run(sys.executable, "-S", "-c", SEARCH, cwd=folder, env=os.environ | variables)
         assert Path(plugins.strip()).is_relative_to(home)
         assert list((folder / "run").glob("*.html"))
+
+
+@pytest.mark.browser
+def test_after_pip_install_the_studio_runs_with_no_model(installed, browser, tmp_path):
+    no_model = {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
+    words = sys.executable, "-S", "-m", "illusionlab", "studio", "--port", "0", "--no-browser"
+    environment = os.environ | installed[2] | no_model
+    with (
+        subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as studio,
+        browser.new_page() as page,
+    ):
+        try:
+            page.goto(studio.stdout.readline().strip())
+            expect(page.locator("#drift")).not_to_be_empty(timeout=90_000)
+            page.get_by_role("button", name="Search", exact=True).click()
+            expect(page.locator("#progress")).to_contain_text("The best of", timeout=90_000)
+        finally:
+            studio.terminate()
+    (result,) = tmp_path.glob("illusionlab-studio/results/*/result.json")
+    assert json.loads(result.read_text())["found"]
 
 
 @pytest.fixture

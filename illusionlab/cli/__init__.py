@@ -16,6 +16,7 @@ from illusionlab.cli import (
     people,
     perceiving,
     searching,
+    studio,
 )
 from illusionlab.errors import IllusionError
 
@@ -82,6 +83,7 @@ def main() -> None:
 
 
 for _command in (
+    studio.studio,
     searching.search,
     searching.atlas,
     measuring.score,

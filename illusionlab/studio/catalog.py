@@ -1,0 +1,92 @@
+"""What the page offers: plates, observers and formats, and plates as text to begin editing from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import yaml
+
+from illusionlab.api.plates import list_all
+from illusionlab.api.rendering import SUFFIXES
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.extensions.registry import Registry
+from illusionlab.files import file_name, read_text
+from illusionlab.inputs import yaml_tree
+from illusionlab.studio import sources
+from illusionlab.studio.sources import Source
+from illusionlab.studio.workspace import FILES, Workspace
+
+PLATE_SUFFIXES = ".yaml", ".yml"
+
+
+@dataclass(frozen=True)
+class Catalog:
+    folder: str
+    plates: list[Mapping[str, str]]
+    """Each with its name, package and description."""
+    problems: list[str]
+    observers: list[str]
+    formats: tuple[str, ...]
+    first_plates: Mapping[str, str]
+    """By the screen that opens with it."""
+    starter: str
+
+
+def observers() -> list[str]:
+    """Those that need nothing but a name, with the live one first."""
+    names = [name for name in Registry().entries["observer"] if name != DEFAULTS.distilled]
+    return sorted(names, key=lambda name: name != DEFAULTS.live_observer)
+
+
+def catalog(workspace: Workspace) -> Catalog:
+    listing = list_all()
+    return Catalog(
+        folder=str(workspace.root),
+        plates=listing["plates"],
+        problems=listing["problems"],
+        observers=observers(),
+        formats=SUFFIXES,
+        first_plates={
+            "plates": DEFAULTS.plain_plate,
+            "words": DEFAULTS.words_plate,
+            "photograph": DEFAULTS.photograph_plate,
+        },
+        starter=(files("illusionlab.inputs") / "starter.yaml").read_text(encoding="utf-8"),
+    )
+
+
+def own_plates(workspace: Workspace) -> list[str]:
+    return [name for name in workspace.names_in(FILES) if name.lower().endswith(PLATE_SUFFIXES)]
+
+
+def as_draft(workspace: Workspace, source: Source) -> Source:
+    """The same plate as text. Files that it names are copied to where a draft finds them."""
+    options, name = dict(source.options), source.title
+    if source.is_file:
+        text = read_text(workspace.file(source.plate), yaml_tree.MAX_BYTES)
+    elif isinstance(path := Registry().find("plate", source.plate).factory, Path):
+        text, name = read_text(path, yaml_tree.MAX_BYTES), f"my-{name}"
+        for beside in path.parent.iterdir():
+            if beside.name in text and beside.is_file() and beside != path:
+                stored = workspace.store(beside.name, beside.read_bytes())
+                text = text.replace(beside.name, file_name(stored))
+    else:
+        text, name, options = _around_generator(workspace, source), f"my-{name}", {}
+    return Source(name, text, options, source.papers)
+
+
+def _around_generator(workspace: Workspace, source: Source) -> str:
+    loaded = sources.load(workspace, source)
+    given = {
+        option.name: loaded.options.get(option.name, option.default) for option in loaded.offered
+    }
+    given |= {o.name: file_name(given[o.name]) for o in loaded.offered if o.kind == "file"}
+    plate = {"generator": source.plate, "with": {name: v for name, v in given.items() if v}}
+    # Every value is read as text, so none needs quotes to stay what it is.
+    return yaml.dump(
+        {key: value for key, value in plate.items() if value},
+        Dumper=yaml.BaseDumper,
+        sort_keys=False,
+        allow_unicode=True,
+    )

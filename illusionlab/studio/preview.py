@@ -1,0 +1,163 @@
+"""What follows every change: the plate, its proof and the predicted drift."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Self, get_args
+
+from illusionlab.api.scoring import succeeded
+from illusionlab.errors import IllusionError
+from illusionlab.exports import words
+from illusionlab.exports.card import Card, View
+from illusionlab.exports.png import png
+from illusionlab.exports.size import Size
+from illusionlab.exports.svg import svg
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.scoring.scores import Score
+from illusionlab.scoring.settings import Criteria
+from illusionlab.stimuli.plate import Plate
+from illusionlab.stimuli.slots import Choice, Fixed, Free
+from illusionlab.studio import sources
+from illusionlab.studio.bench import Bench, changed, settable
+from illusionlab.studio.calls import Call
+from illusionlab.studio.messages import noting
+from illusionlab.studio.options import Option
+from illusionlab.studio.sources import Loaded, Source
+from illusionlab.studio.workspace import Workspace
+
+_ROUGH, _SHARP = 360, 1152
+"""Rows of pixels in gradients and photographs: while colors move, and once they rest."""
+_THUMBNAIL, _NARROWEST, _WIDEST = 400, 50, 10_000
+_CM_PER_PIXEL = 2.54 / 96
+
+
+@dataclass(frozen=True)
+class Room:
+    """That the page has for the plate, in CSS pixels."""
+
+    width: float = 800
+    height: float = 500
+    desk: bool = False
+    """Whether to keep to the size that the plate is meant to have at a desk."""
+
+    def width_of(self, plate: Plate, aspect: float) -> int:
+        meant = Size.on_screen(plate).width / _CM_PER_PIXEL if self.desk else self.height * aspect
+        return int(max(_NARROWEST, min(_WIDEST, self.width, meant)))
+
+
+@dataclass(frozen=True)
+class Look:
+    bench: Bench
+    room: Room = Room()
+    sharp: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    drift: str
+    detail: str
+    sentences: tuple[str, ...]
+
+    @classmethod
+    def of(cls, score: Score) -> Self:
+        drawn = f", {score.physical:.1f} apart as drawn" if score.physical else ""
+        sentences = [f"{name}: {said}" for name, said in words.explain(score).items()]
+        return cls(
+            f"{score.drift:.1f}",
+            f"{words.between(score)}{' (estimate)' * score.estimate}{drawn}",
+            tuple(filter(None, [score.warning, *sentences])),
+        )
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    kind: Literal["open", "fixed", "derived"]
+    color: str
+    papers: Mapping[str, str]
+    """The colors that it is chosen from, each with its label."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    description: str
+    options: tuple[Option, ...]
+    slots: tuple[Slot, ...]
+    views: tuple[str, ...]
+    width: int
+    picture: str
+    proof: str | None
+    rough: bool
+    """Whether a sharper picture can be had."""
+    answer: str
+    reading: Reading | None
+    notes: tuple[str, ...]
+    command: str | None
+    """None while a draft is not saved."""
+
+
+def preview(workspace: Workspace, look: Look) -> Preview:
+    loaded = sources.load(workspace, look.bench.source)
+    plate, reading = loaded.plate, None
+    with noting() as notes:
+        card = look.bench.card(loaded)
+    if plate.goals:
+        try:
+            outcome = loaded.evaluator.score(plate.palette(card.colors))[0]
+            reading = Reading.of(succeeded(outcome))
+            notes.append(words.drift(Criteria.metric))
+        except IllusionError as error:  # The picture is still of use.
+            notes.append(str(error))
+    before, after = card.showpiece()
+    detail = _SHARP if look.sharp else _ROUGH
+    picture = svg(before, plate.description, detail)
+    width = look.room.width_of(plate, before.aspect)
+    size = Size(plate.width_in_degrees, width * _CM_PER_PIXEL)
+    views = [view for view in get_args(View) if plate.scene or not view.startswith("scene")]
+    return Preview(
+        description=plate.description,
+        options=loaded.offered,
+        slots=tuple(_slot(card, name) for name in plate.slots),
+        views=tuple(views),
+        width=width,
+        picture=picture,
+        proof=svg(after, "The proof", detail) if plate.goals else None,
+        rough=not look.sharp and "<image" in picture,
+        answer=words.proof(card),
+        reading=reading,
+        notes=tuple(filter(None, [*loaded.notes, plate.caveat, *notes, size.advice()])),
+        command=_command(workspace, look.bench.source, loaded, card),
+    )
+
+
+def _slot(card: Card, name: str) -> Slot:
+    slot, color = card.plate.slots[name], card.colors[name]
+    if isinstance(slot, Choice):
+        return Slot(name, "open", color, {c: (slot.names or {}).get(c, c) for c in slot.colors})
+    if isinstance(slot, Free):
+        return Slot(name, "open", color, {})
+    return Slot(name, "fixed" if isinstance(slot, Fixed) else "derived", color, {})
+
+
+def _command(workspace: Workspace, source: Source, loaded: Loaded, card: Card) -> str | None:
+    name: str | None = source.plate
+    if source.text is not None:
+        name = workspace.find(source.file_name, source.text.encode())
+    if not name:
+        return None
+    plate, keywords = card.plate, {"plate_options": loaded.options, "papers": loaded.freeing}
+    colors = changed(plate, settable(card))
+    if plate.goals:
+        call = Call("score", name, keywords | {"observer": DEFAULTS.live_observer}, colors)
+    else:
+        call = Call("render", name, keywords, colors, {"out": "plate.png"})
+    return call.command(workspace.root)
+
+
+def thumbnail(workspace: Workspace, bench: Bench) -> bytes:
+    artwork = bench.card(sources.load(workspace, bench.source)).showpiece()[0]
+    return png(artwork, width=round(_THUMBNAIL * min(1, artwork.aspect)) or 1)
+
+
+def warm_up(workspace: Workspace) -> None:
+    """The first reading imports its libraries, which can be done while the browser opens."""
+    preview(workspace, Look(Bench(Source(DEFAULTS.plain_plate))))

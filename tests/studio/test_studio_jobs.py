@@ -1,0 +1,171 @@
+"""Searches, exports, audits, corrections and worksheets in a real browser, and their commands."""
+
+import json
+import re
+
+import numpy as np
+import pypdfium2
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import illusionlab
+from illusionlab.api.rendering import SUFFIXES
+
+pytestmark = pytest.mark.browser
+PAPERS = {"sand": "#c2b280", "navy": "#14213d", "rust": "#b7410e", "mint": "#98e0c0"}
+PAPERS |= {"plum": "#6a2c70", "stone": "#8a8a84"}
+
+
+def only_run(studio):
+    (folder,) = studio.folder.glob("results/search-*")
+    return illusionlab.load(folder)
+
+
+def palettes(result):
+    return [dict(score.colors) for score in result.palettes]
+
+
+def repeated(tab, repeat):
+    return [p["colors"] for p in json.loads(repeat(tab.command("#found"), "--json")[0])["palettes"]]
+
+
+def begin_gated(tab):
+    tab.unfold("Search settings")
+    tab.pick("Observer", "gated").type("Palettes to try", "12")
+    tab.field("Palettes to try").press("Control+Enter")
+    expect(tab("#palettes .tile")).not_to_have_count(0)
+
+
+def test_a_search_keeps_to_locks_and_papers_and_ends_in_a_worksheet(tab, studio, write, repeat):
+    tab.drop(write("my 'papers'.json", json.dumps(PAPERS)))
+    tab.pick("Paper for patch", "stone").field("Lock patch").check()
+    assert set(tab.settle().colors().values()) <= set(PAPERS.values())
+    found = palettes(only_run(tab.search() and studio))
+    assert {palette["patch"] for palette in found} == {PAPERS["stone"]}
+    assert {color for palette in found for color in palette.values()} <= set(PAPERS.values())
+    assert tab.colors() == found[0]
+    assert repeated(tab, repeat) == found
+
+    tab("#palettes .tile").nth(1).click()
+    assert tab.settle().colors() == found[1]
+    name, picture = tab.download()
+    assert "--rank 2" in tab.command("#export")
+    assert (repeat(tab.command("#export"))[1] / name).read_bytes() == picture
+
+    for count, plate in enumerate([None, "snake", "reversed-grounds"], start=1):
+        (tab.pick("Plate", plate) if plate else tab).press("Collect")
+        expect(tab("#collected")).to_have_text(str(count))
+    cross = tab.colors()["cross"]
+    tab.go("worksheet").press("Remove 2. snake")
+    tab.press("Move up 2. reversed-grounds")
+    expect(tab("#entries .tile")).to_have_text(["1. reversed-grounds", "2. simultaneous-contrast"])
+    tab.field("Make some pairs really differ").uncheck()
+    name, sheet = tab.download()
+    answers = [*pypdfium2.PdfDocument(sheet)][-1].get_textpage().get_text_range()
+    assert re.findall("#[0-9a-f]{6}", answers) == [cross, PAPERS["stone"]]
+    assert (repeat(tab.command("#worksheet"))[1] / name).read_bytes() == sheet
+
+    tab("#entries .tile").last.click()
+    assert tab.arrive("plates").colors() == found[1]
+
+
+def test_a_slow_search_holds_up_neither_its_tab_nor_another(gated, studio, open_tab, repeat):
+    tab = open_tab(studio.address)
+    begin_gated(tab)
+    other = open_tab(studio.address).pick("Plate", "snake").type("ink", "navy")
+    tab.type("patch", "tan")
+    expect(tab("#answer")).to_contain_text("#d2b48c")
+    tab.page.reload()
+    expect(tab("#progress")).to_contain_text("Searching")
+
+    tab.press("Cancel")
+    expect(tab("#progress")).to_contain_text("Cancelled")
+    cut_short = only_run(studio)
+    assert cut_short.interrupted and 0 < len(cut_short.trials) < 12
+    expect(tab("#palettes .tile")).to_have_count(len(cut_short.palettes))
+    assert tab.settle().colors()["patch"] == "#d2b48c"
+
+    gated.touch()
+    tab.press("Continue")
+    tab.finish()
+    assert len(only_run(studio).trials) == 12
+    assert repeated(tab, repeat) == palettes(only_run(studio))
+    other.page.reload()
+    assert other.arrive("plates").colors()["ink"] == "#000080"
+    expect(other("#palettes .tile")).to_have_count(0)
+
+
+def test_a_restart_loses_nothing(gated, open_tab):
+    with illusionlab.studio(port=0, browser=False, wait=False) as studio:
+        tab = open_tab(studio.address).go("editor")
+        text = tab("#text").input_value().replace("#204080", "#801010")
+        tab.type("The plate's YAML", text).press("Collect")
+        begin_gated(tab)
+    tab.field("disc").fill("red")
+    expect(tab("#trouble")).to_contain_text("The studio has stopped")
+    tried = only_run(studio).trials
+    gated.touch()
+    with illusionlab.studio(port=0, browser=False, wait=False) as studio:
+        tab = open_tab(studio.address)
+        expect(tab("#collected")).to_have_text("1")
+        tab("#searches").select_option(index=1)
+        expect(tab.arrive("editor")("#text")).to_have_value(text)
+        tab.press("Continue")
+        tab.finish()
+    result = only_run(studio)
+    assert result.trials[: len(tried)] == tried and len(result.trials) == 12
+    assert tab.colors() == result.best.colors
+
+
+def test_every_export_is_what_its_command_writes(tab, repeat):
+    tab.pick("Plate", "checker-shadow").type("light", "#e0d0a0").type("Columns", "7")
+    tab.unfold("Export settings")
+    tab.pick("View", "revealed").type("Width in pixels", "240")
+    tab.field("With mask and record").check()
+    assert tab("#format option").all_inner_texts() == [*SUFFIXES]
+    for suffix in SUFFIXES:
+        name, content = tab.pick("Export", suffix).download()
+        assert name.endswith(suffix)
+        folder = repeat(tab.command("#export"))[1]
+        assert (folder / name).read_bytes() == content
+        if suffix == ".png":
+            assert Image.open(folder / name).width == 240
+            expect(tab("#export a")).to_have_count(3)
+
+
+def test_a_dropped_picture_is_audited(tab, tmp_path, write, repeat):
+    design = np.full((200, 400, 3), 240, dtype=np.uint8)
+    design[:, 200:] = 30
+    design[80:120, 80:120] = design[80:120, 280:320] = 200, 90, 60
+    Image.fromarray(design).save(tmp_path / "a.png")
+    tab.go("audit").drop(write("notes.png", "<script>alert(1)</script>"))
+    expect(tab.problem("file")).to_contain_text("files/notes.png")
+    tab.drop(tmp_path / "a.png", "Q3 #2 & 50%.png")
+    page = tab.page.frame_locator("#audit iframe")
+    expect(page.locator("h3")).to_contain_text("One color looks like two")
+    with tab.page.expect_download() as arriving:
+        tab.page.get_by_role("link", name="audit.json").click()
+    findings = json.loads(arriving.value.path().read_text())["findings"]
+    assert json.loads(repeat(tab.command("#audit"), "--json")[0])["findings"] == findings
+
+    tab.page.reload()
+    page.locator(".proof").click()
+    expect(page.locator(".answer")).to_be_visible()
+    assert tab.page.frames[1].evaluate("origin") == "null"
+
+
+def test_a_token_file_is_corrected(tab, write, cli, repeat):
+    tokens = write("tokens.css", ":root {\n  --brand: #c8553d; /* ours */\n  --sea: #2a6f97;\n}\n")
+    tab.go("correct").type("New ground", "nite").drop(tokens)
+    said = cli("correct", tokens, "--on", "nite", "--as-on", "white", code=2).stderr
+    expect(tab.problem("on")).to_have_text(said.removeprefix("Error: "))
+    tab.type("New ground", "#101820").type("Least contrast", "3").press("Correct")
+    expect(tab.page.frame_locator("#correct iframe").locator(".corrected tbody tr")).to_have_count(
+        2
+    )
+    with tab.page.expect_download() as arriving:
+        tab.page.get_by_role("link", name="tokens-corrected.css").click()
+    corrected = arriving.value.path().read_text()
+    assert "/* ours */" in corrected and "#c8553d" not in corrected
+    assert (repeat(tab.command("#correct"))[1] / "tokens-corrected.css").read_text() == corrected
