@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from illusionlab.experiments.people.controls import Shown
 from illusionlab.exports.card import Card
@@ -24,7 +25,8 @@ GRAY = "#777777"
 """Halfway up in lightness."""
 _MAX_CELL = 8000
 """Characters. Every row holds its plate, so a larger one stays in the page."""
-_KEY_HEIGHT = 192
+_KEY_HEIGHT, _RING = 192, 14
+"""In pixels."""
 
 
 def _digest(letter: str, text: str) -> str:
@@ -38,11 +40,17 @@ def _packed(plate: Plate) -> str:
 
 
 def _keys(card: Card) -> Iterator[str]:
-    """For each judged target, the plate in dark grays with that target in white."""
+    """For each judged target, the picture in dark grays with that target in white."""
     targets = card.plate.judged
-    mask = draw(card.artwork(), height=_KEY_HEIGHT, targets=targets)[1]
+    pixels, mask = draw(card.artwork(), height=_KEY_HEIGHT, targets=targets)
+    dimmed = 30 + pixels.mean(axis=2) / 3
     for level in mask_levels(targets).values():
-        yield data_uri(encode(np.select([mask == level, mask > 0], [255, 96], 60).astype(np.uint8)))
+        own = mask == level
+        # A small target would be lost in a small key, so it gets a ring.
+        if 0 < own.sum() < _RING**2:
+            distance = distance_transform_edt(~own)
+            own |= (distance > _RING) & (distance < 1.35 * _RING)
+        yield data_uri(encode(np.where(own, 255, dimmed).astype(np.uint8)))
 
 
 def _goals(result: Result) -> dict[str, tuple[str, ...]]:
@@ -90,6 +98,6 @@ def study_page(result: Result, controls: Sequence[Shown]) -> str:
         "maxCell": _MAX_CELL,
         "items": items,
         "pictures": [svg(card.artwork(), "A plate", detail=864) for card in cards],
-        "keys": [*_keys(cards[1])],
+        "keys": [[*_keys(card)] for card in cards[:2]],
     }
     return page("study.html", title="Match the color", study=study, gray=GRAY)

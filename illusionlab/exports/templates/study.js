@@ -44,7 +44,7 @@ function present(undone) {
   const { picture, key, row } = study.items[item];
   find("#count").textContent = `${sitting.answers.length + 1} of ${sitting.queue.length}`;
   find(".stimulus").innerHTML = study.pictures[picture];
-  find("#key").src = study.keys[key];
+  find("#key").src = study.keys[Number(row.kind === "control")][key];
   for (const part of all(".stimulus, #key")) part.classList.toggle("mirrored", mirrored);
   arrange(sitting.view);
   // A start that is off at random, so that an untouched square cannot pass for an answer.
