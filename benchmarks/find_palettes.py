@@ -21,10 +21,12 @@ print(
 print("| --- | --- | --- | --- | --- | --- |")
 built_in = [e["name"] for e in illusionlab.list()["plates"] if e["package"] == "illusionlab"]
 for name in sys.argv[1:] or built_in:
-    if not illusionlab.load_plate(name).goals:
+    if not (plate := illusionlab.load_plate(name)).goals:
         continue
-    result = illusionlab.search(name, budget=BUDGET)
-    plate, best = result.plate, result.best
+    # One closely bounded slot has few palettes, and no weak one.
+    narrow = len(plate.searched) == 1 and plate.goal.aim == "differ"
+    result = illusionlab.search(name, budget=BUDGET // 6 if narrow else BUDGET)
+    best = result.best
     # A search with a head start tries no weak palette.
     sample = illusionlab.search(name, optimizer="random", observer="instant", budget=RANDOM)
     scores = [trial.score for trial in sample.trials]
@@ -32,12 +34,14 @@ for name in sys.argv[1:] or built_in:
     cells = name, plate.direction, f"{plate.width_in_degrees:g}", leaning, f"{best.drift:.1f}"
     print("|", " | ".join([*cells, f"{best.control:.1f}"]), "|", flush=True)
     weakest = min(scores, key=lambda s: s.drift if result.aim == "differ" else s.value).colors
-    if len(plate.searched) == 1 and result.aim == "differ":  # Its bounds leave no weak palette.
+    if narrow:
         wide = {f"{slot}.chroma": (0, 100) for slot in plate.searched}
         free = illusionlab.search(
             name, optimizer="random", observer="instant", budget=RANDOM, bound=wide
         )
-        weakest = min((trial.score for trial in free.trials), key=lambda s: s.value).colors
+        weakest = min(
+            (trial.score for trial in free.trials), key=lambda s: s.value + s.drift
+        ).colors
     if result.aim == "match":  # The same two patches, on each other's grounds.
         left, right = (plate.inducers[target] for target in plate.goal.targets)
         weakest = {**best.colors, left: best.colors[right], right: best.colors[left]}

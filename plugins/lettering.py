@@ -17,7 +17,7 @@ from illusionlab.kit import (
 
 _ASPECT, _MARGIN = 2.0, 0.4
 """The margin is in capitals."""
-_ROWS, _CAPITALS = 96, 5.5
+_ROWS, _CAPITALS = 96, 6
 """So many stripes to a height of up to so many capitals, which is three lines."""
 _DEGREES = 0.06
 """Of a usual stripe, which is then fine enough to lend its color."""

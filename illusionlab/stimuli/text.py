@@ -17,7 +17,7 @@ MAX_LENGTH = 60
 _LONGEST_WORD = 24
 _EM, _CAPITAL = 2048, 1493
 """In the units of DejaVu Sans Bold. Drawn at this size, its points are whole numbers."""
-_SPACE, _WIDE_SPACE, _LEADING = 0.55, 0.25, 0.4
+_SPACE, _NARROW_SPACE, _LEADING = 0.55, 0.25, 0.4
 _PIECES = 8
 """Of a curve, which keeps it within a thousandth of a capital."""
 
@@ -63,10 +63,8 @@ class _Piece:
     word: Word
     box: Box
     paragraph: int
-
-    @property
-    def space(self) -> float:
-        return _WIDE_SPACE if _is_wide(self.text[0]) else _SPACE
+    space: float
+    """After it, which is narrow within a word as typed."""
 
 
 def typeset(text: str, aspect: float = 2.0, at_least: int = 1) -> Lettering:
@@ -104,7 +102,7 @@ def typeset(text: str, aspect: float = 2.0, at_least: int = 1) -> Lettering:
 
 
 def _width(line: Sequence[_Piece]) -> float:
-    return sum(p.box[2] + p.space for p in line) - min(p.space for p in line)
+    return sum(p.box[2] + p.space for p in line) - line[-1].space
 
 
 def _wrapped(pieces: Sequence[_Piece], width: float) -> list[list[_Piece]]:
@@ -150,10 +148,12 @@ def _broken(word: str) -> list[str]:
 def _pieces(text: str) -> Iterator[_Piece]:
     fonts = _fonts_for(text)
     for paragraph, line in enumerate(text.splitlines()):
-        for typed in (part for word in line.split() for part in _broken(word)):
-            if figures := tuple(f for glyph in _glyphs(typed, fonts) for f in _filled(glyph)):
-                word = Word(figures).placed(-Word(figures).box[0], 0)
-                yield _Piece(typed, word, word.box, paragraph)
+        for parts in map(_broken, line.split()):
+            spaces = [_NARROW_SPACE] * (len(parts) - 1) + [_SPACE]
+            for typed, space in zip(parts, spaces, strict=True):
+                if figures := tuple(f for glyph in _glyphs(typed, fonts) for f in _filled(glyph)):
+                    word = Word(figures).placed(-Word(figures).box[0], 0)
+                    yield _Piece(typed, word, word.box, paragraph, space)
 
 
 def _fonts_for(text: str) -> list[str]:

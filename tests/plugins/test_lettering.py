@@ -127,3 +127,10 @@ def test_a_plate_file_sets_text_in_a_box():
         *(s.figure.box for s in plate.panels[0].shapes if s.target == "a"), strict=True
     )
     assert (min(lefts), max(rights)) == pytest.approx((2, 28), abs=1e-3)
+
+
+def test_a_page_repeats_a_text_that_looks_like_a_path():
+    options = {"text": "yes/no <b>"}
+    illusionlab.search("lettering", plate_options=options, observer="surround", budget=2, out="run")
+    page = Path("run/index.html").read_text(encoding="utf-8")
+    assert "text=yes/no &lt;b&gt;" in page

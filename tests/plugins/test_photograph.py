@@ -16,6 +16,7 @@ from scipy import ndimage
 import illusionlab
 from illusionlab import IllusionError, testing
 from illusionlab.color import from_hex, to_lab, to_lch
+from illusionlab.exports.png import draw
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.thumbnails import with_thumbnails
 
@@ -181,3 +182,16 @@ def test_a_thumbnail_fits_a_spreadsheets_cell_and_scores_alike():
         for each in (plate, snapshot.unpack(packed))
     )
     assert len(packed) < 32_000 and small == pytest.approx(whole, abs=1)
+
+
+@pytest.mark.browser
+def test_the_playground_draws_the_photograph_under_the_veil_that_a_reader_asks_for(visit):
+    illusionlab.render("photograph", out="page.html")
+    page = visit("page.html")
+    page.locator(".playground").get_by_label("pixels", exact=True).fill("#70808c")
+    ours = draw(illusionlab.render("photograph", {"pixels": "#70808c"}).artwork(), height=384)[0]
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    url = page.locator(".playground canvas").evaluate("canvas => canvas.toDataURL()")
+    theirs = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGB")
+    # A PNG's curved edges are smoothed, and the playground's are not.
+    assert (np.asarray(theirs)[:, :512] == ours[:, :512]).mean() > 0.85
