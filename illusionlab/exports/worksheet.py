@@ -31,9 +31,9 @@ _LETTERS = 17
 """To an inch, in the small type."""
 _TASK = (
     "Each plate sets a shape in two or more surroundings. Are the shapes the same color? "
-    "Decide by eye, say how they differ, then check through two holes cut in a gray card."
+    "Look from the distance given, say how they differ, then check through holes in a gray card."
 )
-_CHOICE = "\N{WHITE SQUARE} Same    \N{WHITE SQUARE} Different"
+_CHOICE = "\N{WHITE SQUARE} Same  \N{WHITE SQUARE} Different"
 _ANSWERS = "The same shapes in the same colors, joined up or with their surroundings changed."
 # Users' text must not be read as mathematics, and stays text that can be searched.
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}
@@ -89,12 +89,12 @@ class _Page:
                 self._answer(f"{number}. {proof(card) or card.plate.name}", card, x, y, wide)
                 continue
             self._question(number, card, x, y, wide)
-            self._text(x + wide, y + 0.02, f"Look from {size.distance}", size=8, ha="right")
+            self._text(x + wide, y + 0.02, f"From {size.distance}", size=8, ha="right")
 
     def _question(self, number: int, card: Card, x: float, y: float, wide: float) -> None:
         asked = question(card.plate)
         if card.plate.goals:
-            self._text(x, y, f"{number}.  {asked} {_CHOICE}", size=10)
+            self._text(x, y, f"{number}.  {asked} {_CHOICE}", size=9)
             self._rule(x, x + wide, y + 0.45)
         else:
             self._text(x, y, f"{number}.", size=10)

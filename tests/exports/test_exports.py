@@ -242,7 +242,7 @@ def test_explain_maps_drift_over_a_grounds_hue_and_lightness(cli):
 def test_a_worksheet_says_how_far_to_hold_each_plate():
     illusionlab.gallery([PLATE, "munker-white"], "a.pdf")
     text = pypdfium2.PdfDocument("a.pdf")[0].get_textpage().get_text_bounded()
-    assert re.findall(r"Look from (.*? c?m)", text) == ["40 cm", "65 cm"]
+    assert re.findall(r"From (.*? c?m)", text) == ["40 cm", "65 cm"]
 
 
 def test_assimilating_targets_are_described_against_each_other():
