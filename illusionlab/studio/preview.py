@@ -8,7 +8,6 @@ from illusionlab.api.scoring import succeeded
 from illusionlab.errors import IllusionError
 from illusionlab.exports import words
 from illusionlab.exports.card import Card, View
-from illusionlab.exports.png import png
 from illusionlab.exports.size import Size
 from illusionlab.exports.svg import svg
 from illusionlab.extensions.defaults import DEFAULTS
@@ -26,7 +25,7 @@ from illusionlab.studio.workspace import Workspace
 
 _ROUGH, _SHARP = 360, 1152
 """Rows of pixels in gradients and photographs: while colors move, and once they rest."""
-_THUMBNAIL, _NARROWEST, _WIDEST = 400, 50, 10_000
+_NARROWEST, _WIDEST = 50, 10_000
 _CM_PER_PIXEL = 2.54 / 96
 
 
@@ -151,11 +150,6 @@ def _command(workspace: Workspace, source: Source, loaded: Loaded, card: Card) -
     else:
         call = Call("render", name, keywords, colors, {"out": "plate.png"})
     return call.command(workspace.root)
-
-
-def thumbnail(workspace: Workspace, bench: Bench) -> bytes:
-    artwork = bench.card(sources.load(workspace, bench.source)).showpiece()[0]
-    return png(artwork, width=round(_THUMBNAIL * min(1, artwork.aspect)) or 1)
 
 
 def warm_up(workspace: Workspace) -> None:

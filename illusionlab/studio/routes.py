@@ -16,14 +16,14 @@ from illusionlab.errors import IllusionError, unknown
 from illusionlab.files import MEGABYTE, Value, check_limit, explaining_os_errors, typed
 from illusionlab.inputs import images, yaml_tree
 from illusionlab.inputs.swatches import formats
-from illusionlab.studio import catalog, sources
+from illusionlab.studio import catalog, sources, thumbnails
 from illusionlab.studio.bench import Bench
 from illusionlab.studio.collection import Collection
 from illusionlab.studio.guard import POLICY
 from illusionlab.studio.jobs import Jobs
 from illusionlab.studio.messages import FieldError
 from illusionlab.studio.orders import ORDERS
-from illusionlab.studio.preview import Look, preview, thumbnail
+from illusionlab.studio.preview import Look, preview
 from illusionlab.studio.sources import Source
 from illusionlab.studio.workspace import RESULTS, Workspace, plain_name
 
@@ -94,7 +94,8 @@ def application(workspace: Workspace, jobs: Jobs, token: str) -> Starlette:
         route("GET /catalog", lambda asked: catalog.catalog(workspace)),
         route("POST /preview", lambda asked: preview(workspace, asked.form(Look))),
         route("POST /options", lambda asked: sources.offered(workspace, asked.form(Source))),
-        route("GET /thumbnail", lambda asked: thumbnail(workspace, asked.form(Bench))),
+        route("GET /thumbnail", lambda asked: thumbnails.of_bench(workspace, asked.form(Bench))),
+        route("GET /photo", lambda asked: thumbnails.of_photo(workspace, asked["file"])),
         route("POST /draft", lambda asked: catalog.as_draft(workspace, asked.form(Source))),
         route("GET /plates", lambda asked: catalog.own_plates(workspace)),
         route("POST /plates", lambda asked: sources.saved(workspace, asked.form(Source))),

@@ -15,7 +15,7 @@ from illusionlab.api.scoring import evaluator_of
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import check_limit, write_whole
+from illusionlab.files import check_limit, file_name, write_whole
 from illusionlab.inputs import yaml_tree
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.stimuli.plate import Plate
@@ -143,7 +143,9 @@ def _placed(message: str, source: Source, plate: str, given: Mapping[str, str]) 
         if found := re.match(rf"{re.escape(plate)}:(\d+): ", message):
             return FieldError(message.replace(plate, source.file_name), "text", int(found[1]))
         message = message.replace(plate, source.file_name)
-    for name, value in given.items():
-        if len(given) == 1 or re.search(rf"\b{re.escape(name)}\b", message) or value in message:
-            return FieldError(message, f"options.{name}")
+    stored = {name: value for name, value in given.items() if value.startswith(f"{FILES}/")}
+    files = [name for name, value in stored.items() if file_name(value) in message]
+    words = [word for word in re.findall(r"\w+", message) if word in given]
+    if blamed := files or words or ([*given] if len(given) == 1 else []):
+        return FieldError(message, f"options.{blamed[0]}")
     return FieldError(message, "options" if given else "plate" if source.text is None else "text")

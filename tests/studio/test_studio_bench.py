@@ -4,6 +4,7 @@ import json
 from urllib.parse import unquote
 
 import pytest
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 import illusionlab
@@ -12,6 +13,7 @@ from illusionlab.exports.svg import svg
 pytestmark = pytest.mark.browser
 PLATE = "simultaneous-contrast"
 MARKUP = "<img src=x onerror=alert(1)>"
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="6" fill="red"/>'
 
 
 def drawn(tab, selector="#picture"):
@@ -141,6 +143,38 @@ def test_words_become_an_illusion(tab, repeat):
     illusionlab.render("lettering", tab.colors(), "own.png", plate_options={"text": words})
     folder = repeat(tab.command("#export"))[1]
     assert picture == (folder / name).read_bytes() == (folder / "own.png").read_bytes()
+
+
+def test_a_photograph_becomes_an_illusion_of_the_object_that_is_clicked(tab, tmp_path, repeat):
+    photo = Image.new("RGB", (300, 200), "#d8d8d8")
+    ImageDraw.Draw(photo).ellipse((30, 50, 130, 150), "#c02020")
+    ImageDraw.Draw(photo).ellipse((200, 70, 260, 130), "#3050b0")
+    photo.save(tmp_path / "two balls.jpg")
+    tab.go("photograph").drop(tmp_path / "two balls.jpg")
+    image = tab(".pointer img")
+    image.evaluate("image => image.decode()")
+    box, veils = image.bounding_box(), []
+    for x in 80 / 300, 230 / 300:
+        image.click(position={"x": x * box["width"], "y": box["height"] / 2})
+        at = tab.settle().field("At").input_value()
+        assert [*map(float, at.split(","))] == pytest.approx([x, 0.5], abs=0.01)
+        veils.append(bytes.fromhex(tab.colors()["veil"][1:]))
+    # Each veil is the opposite of its ball.
+    assert veils[0][0] < veils[0][2] and veils[1][0] > veils[1][2]
+    tab(".pointer").press("ArrowLeft")
+    assert tab.settle().field("At").input_value() < at
+    scored = json.loads(repeat(tab.command("#again"), "--json")[0])
+    assert (scored["colors"], f"{scored['drift']:.1f}") == (
+        tab.colors(),
+        tab("#drift").inner_text(),
+    )
+
+    tab.press("Edit YAML")
+    assert tab.arrive("editor").colors() == scored["colors"]
+    (tmp_path / "x.svg").write_text(f"{SVG}<script>alert(1)</script></svg>")
+    tab.go("photograph").drop(tmp_path / "x.svg")
+    expect(tab.field("At")).to_have_value("")
+    assert tab(".pointer img").evaluate("i => fetch(i.src).then((r) => r.text())")[1:4] == "PNG"
 
 
 def test_the_editor_draws_as_one_types_and_marks_a_mistake_s_line(tab, studio, cli, write, repeat):

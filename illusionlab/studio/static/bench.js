@@ -8,10 +8,8 @@ import { recall } from "./memory.js";
 import { setUpPicker } from "./picker.js";
 import { problems } from "./problems.js";
 import { setUpSearch } from "./search.js";
-import { change, fresh, loosen, put, state, store, stored } from "./state.js";
+import { change, firstPlates, fresh, loosen, put, state, store, stored } from "./state.js";
 import { collect } from "./worksheet.js";
-
-let firstPlates;
 
 export function showBench(screen) {
   $("#bench").dataset.screen = screen;
@@ -43,7 +41,7 @@ function press(event) {
 
 export function setUpBench(catalog) {
   const errors = problems($("#search"), "submit");
-  firstPlates = catalog.first_plates;
+  Object.assign(firstPlates, catalog.first_plates);
   setUpPicker(catalog);
   setUpEditor(catalog);
   setUpSearch(openBench);

@@ -4,12 +4,14 @@ import { upload } from "./api.js";
 import { $, $$, lastName, make } from "./dom.js";
 import { problems } from "./problems.js";
 
-// Fills `field` with a control that stores a file, and gives its path to `taken`.
-export function fileField(field, { label, kind, taken }) {
+// Fills `field` with a control that stores a file, and gives its path to `taken`. With a `noun`
+// the file can be removed again, which gives null.
+export function fileField(field, { label, kind, taken, noun }) {
   const errors = problems(field);
   const text = make("span", {}, label);
   const input = make("input", { type: "file", "aria-label": label });
   const zone = make("div", { class: "file" }, text, input);
+  const remove = make("button", { type: "button", hidden: true, "aria-label": `Remove the ${noun}` }, "Remove");
   let turn = 0;
   zone.take = (files) =>
     errors.attempt(async () => {
@@ -23,13 +25,17 @@ export function fileField(field, { label, kind, taken }) {
     zone.take([...input.files]);
     input.value = "";
   });
-  field.append(zone);
+  remove.addEventListener("click", () => {
+    taken(null);
+    input.focus();
+  });
+  field.append(make("div", { class: "row" }, zone, noun && remove));
   return {
-    zone,
     input,
     show(path) {
       text.textContent = path ? lastName(path) : label;
       zone.classList.toggle("chosen", Boolean(path));
+      remove.hidden = !path;
     },
   };
 }

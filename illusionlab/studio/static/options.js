@@ -1,28 +1,44 @@
 // A control for each of the plate's options.
 
-import { $, choices, keyed, make } from "./dom.js";
+import { $, $$, choices, keyed, make } from "./dom.js";
 import { fileField } from "./files.js";
-import { change, own, state } from "./state.js";
+import { pointer } from "./pointer.js";
+import { change, firstPlates, own, state } from "./state.js";
 
 const labelOf = (name) => name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 const valueOf = (option) => own(state.bench.source.options, option.name) ?? option.default;
+const isPhotograph = () => state.bench.source.plate === firstPlates.photograph && state.screen !== "editor";
+// Of a photograph's options, those that each one makes void.
+const VOIDS = { picture: { at: "", mask: "" }, at: { mask: "" }, mask: { at: "" } };
 
 function set(name, value) {
-  change(({ source }) => { source.options = { ...source.options, [name]: value }; });
+  change((bench) => {
+    bench.source.options = { ...bench.source.options, ...(isPhotograph() && VOIDS[name]), [name]: value };
+    // The colors that suit a photograph follow from its object.
+    if (isPhotograph()) Object.assign(bench, { colors: {}, carried: {}, locked: [] });
+  });
+  showValues();
+}
+
+function showValues() {
+  for (const field of $$("#options > *")) field.showValue?.();
 }
 
 function fileControl(option) {
   const field = make("div", { "data-field": `options.${option.name}` });
-  const file = fileField(field, {
-    label: `Drop a ${labelOf(option.name).toLowerCase()} here, or choose one`,
-    kind: "picture",
-    taken(path) {
-      file.show(path);
-      Object.assign(state.bench, { colors: {}, carried: {}, locked: [], run: null });
-      set(option.name, path);
-    },
-  });
-  file.show(valueOf(option));
+  const noun = labelOf(option.name).toLowerCase();
+  const taken = (path) => set(option.name, path ?? "");
+  const file = fileField(field, { label: `Drop a ${noun} here, or choose one`, kind: "picture", taken, noun });
+  const aim = make("div");
+  field.append(aim);
+  field.showValue = () => {
+    const path = valueOf(option);
+    const at = state.bench.source.options.at ?? "";
+    const aimed = isPhotograph() && option.name === "picture" && path;
+    file.show(path);
+    keyed(aim, aimed, () => (aimed ? [pointer(path, (place) => set("at", place))] : []));
+    aim.firstChild?.show(at);
+  };
   return field;
 }
 
@@ -52,12 +68,16 @@ function numberInput(option) {
 function control(option) {
   if (option.kind === "file") return fileControl(option);
   const element = input(option);
-  Object.assign(element, { value: valueOf(option), placeholder: option.default });
+  const field = make("label", { "data-field": `options.${option.name}` }, labelOf(option.name), element);
+  element.placeholder = option.default;
   element.addEventListener("input", () => set(option.name, element.value));
-  return make("label", { "data-field": `options.${option.name}` }, labelOf(option.name), element);
+  field.showValue = () => {
+    if (element.value !== valueOf(option)) element.value = valueOf(option);
+  };
+  return field;
 }
 
-// `subject` changes whenever the values were set from elsewhere than these controls.
 export function showOptions(options, subject) {
   keyed($("#options"), [subject, options], () => options.map(control));
+  showValues();
 }

@@ -8,14 +8,8 @@ const MOST_IN_TRAY = 120;
 const LOCKS = { open: "A search keeps a locked color", fixed: "The plate fixes this color" };
 
 const setPapers = (path) => change((bench) => { loosen(bench); bench.source.papers = path; });
-const papers = fileField($("#papers"), { label: "Load a set of papers", kind: "swatches", taken: setPapers });
-const remove = make("button", { type: "button", "aria-label": "Remove the papers" }, "Remove");
-const tray = make("div", { class: "tray" });
-remove.addEventListener("click", () => {
-  setPapers(null);
-  papers.input.focus();
-});
-$("#papers").append(make("div", { class: "row" }, papers.zone, remove), tray);
+const papers = fileField($("#papers"), { label: "Load a set of papers", kind: "swatches", taken: setPapers, noun: "papers" });
+const tray = $("#papers").appendChild(make("div", { class: "tray" }));
 
 function row({ name, kind, papers }, index) {
   const derived = kind === "derived";
@@ -66,5 +60,5 @@ function chip([color, title]) {
 
 export function showPapers() {
   papers.show(state.bench.source.papers);
-  remove.hidden = tray.hidden = !state.bench.source.papers;
+  tray.hidden = !state.bench.source.papers;
 }

@@ -4,6 +4,8 @@ import { recall, remember } from "./memory.js";
 
 const listeners = [];
 export const state = { screen: null, bench: null, following: false };
+// The plate that each screen opens with.
+export const firstPlates = {};
 
 export function fresh(source) {
   return { source: { text: null, options: {}, papers: null, ...source }, colors: {}, carried: {}, locked: [], run: null };
