@@ -6,6 +6,7 @@ Beyond its edge a picture goes on as it ends.
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import TypeAlias
 
@@ -63,6 +64,12 @@ def _cells(pixels: int, center: float, side: float, beyond: bool) -> Floats:
     return np.asarray(np.diff(below, axis=1))
 
 
+@lru_cache(maxsize=128)
+def _glance_cells(pixels: int, center: float, side: float) -> Floats:
+    """Kept, since a panel is glanced at in the same places in every palette."""
+    return _cells(pixels, center, side, True)
+
+
 def glance(picture: Floats, y: float, x: float, side: float) -> Bytes:
     """From a picture in linear light. The place and the side are in its pixels."""
     return _glance(picture, (y, x), (side, side))
@@ -75,7 +82,7 @@ def glance_at(grid: Grid, picture: Floats, y: float, x: float, side: float) -> B
 
 
 def _glance(picture: Floats, center: tuple[float, float], size: tuple[float, float]) -> Bytes:
-    down, across = map(_cells, picture.shape, center, size, (True, True))
+    down, across = map(_glance_cells, picture.shape, center, size)
     return to_bytes(from_linear(separably(down, picture, across)))
 
 
@@ -123,11 +130,14 @@ def tiling(pixels: int, scale: float, side: float) -> tuple[Floats, Floats]:
 def _uprighting(seen: Bytes) -> list[tuple[slice, slice]]:
     """The flips that put its lighter side up and left. A symmetric glance has several."""
     light, ramp = seen @ _BRIGHTNESS, 2 * _CENTERS
-    keys = [
-        (ramp @ light[flip].sum(axis=1), ramp @ light[flip].sum(axis=0), seen[flip].tobytes())
-        for flip in _FLIPS
-    ]
-    return [flip for flip, key in zip(_FLIPS, keys, strict=True) if key == min(keys)]
+    leans = ramp @ light.sum(axis=1), ramp @ light.sum(axis=0)
+    flips = [f for f in _FLIPS if all(s.step * lean <= 0 for s, lean in zip(f, leans, strict=True))]
+    if len(flips) == 1:
+        return flips
+    # Whole pixels are copied faster than their channels.
+    pixels = np.ascontiguousarray(seen).view("V3")
+    keys = [pixels[flip].tobytes() for flip in flips]
+    return [flip for flip, key in zip(flips, keys, strict=True) if key == min(keys)]
 
 
 def upright(seen: Bytes) -> Bytes:
@@ -138,12 +148,14 @@ def upright(seen: Bytes) -> Bytes:
 def look(model: GlanceModel, glances: list[Bytes]) -> list[Floats]:
     """The shift images. Mirror images are shown as one, so their results are mirror images."""
     flips = [_uprighting(seen) for seen in glances]
-    shown = [seen[ways[0]] for seen, ways in zip(glances, flips, strict=True)]
+    shown = [np.ascontiguousarray(seen[ways[0]]) for seen, ways in zip(glances, flips, strict=True)]
     distinct = {seen.tobytes(): seen for seen in shown}
     found = dict(zip(distinct, model(np.stack([*distinct.values()])), strict=True))
     images = []
     for seen, ways in zip(shown, flips, strict=True):
-        image = np.array([found[seen.tobytes()][flip] for flip in ways], dtype=float).mean(axis=0)
-        image[..., :3] *= min(np.ptp(seen, axis=(0, 1)).max() / _FAINT, 1)
+        shift = found[seen.tobytes()].astype(float)
+        image = np.asarray(sum(shift[flip] for flip in ways) / len(ways))
+        if (span := np.ptp(seen.reshape(-1, 3).T.copy(), axis=1).max()) < _FAINT:
+            image[..., :3] *= span / _FAINT
         images.append(image)
     return images

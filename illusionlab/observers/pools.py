@@ -5,7 +5,7 @@ Each pool is a weighted mean in linear light, and its weights depend on the geom
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import scipy
@@ -26,6 +26,7 @@ _RIM = 1 / 8
 """Past an edge a pool sees the mean of a rim as wide as its sigma, or this share of the picture."""
 
 
+@lru_cache(maxsize=32)
 def _blurring(cells: int, sigma: float) -> Matrix:
     """(cells, cells): the mean over each square cell of a Gaussian blur of all of them."""
     reach = min(int(_REACH * sigma) + 1, cells - 1)
@@ -41,7 +42,9 @@ def _blurring(cells: int, sigma: float) -> Matrix:
     )
     whole = band + ends
     # Rows that sum to exactly 1 leave an even field exactly as it is.
-    return scipy.sparse.csr_array(scipy.sparse.diags_array(1 / whole.sum(axis=1)) @ whole)
+    blur = scipy.sparse.csr_array(scipy.sparse.diags_array(1 / whole.sum(axis=1)) @ whole)
+    # Or a later use would sort it in place, and last digits would depend on what came before.
+    return blur.sorted_indices()
 
 
 @dataclass(frozen=True, eq=False)

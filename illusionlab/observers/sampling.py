@@ -5,7 +5,7 @@ Pixels are squares, not points. Each step is a matrix along one axis, applied do
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,12 +29,19 @@ def separably(down: Matrix, image: Floats, across: Matrix) -> Floats:
     return np.asarray(both.reshape(len(both), -1, *channels).swapaxes(0, 1))
 
 
+@lru_cache(maxsize=32)
 def averaging(cells: int, pixels: int) -> Matrix:
     """(cells, pixels): each cell is the mean over exactly the area that it covers."""
     # In units of 1 / (cells * pixels) every edge is a whole number.
     edges = np.union1d(np.arange(cells + 1) * pixels, np.arange(pixels + 1) * cells)
     places = edges[:-1] // pixels, edges[:-1] // cells
     return scipy.sparse.csc_array((np.diff(edges) / pixels, places), shape=(cells, pixels))
+
+
+@lru_cache(maxsize=2)
+def _averaging_both(cells: tuple[int, ...], pixels: tuple[int, ...]) -> Matrix:
+    """Down and across at once, for a picture that is laid out in one row."""
+    return scipy.sparse.kron(*map(averaging, cells, pixels), format="csr")
 
 
 def interpolating(pixels: int, cells: int) -> Matrix:
@@ -120,7 +127,7 @@ class Grid:
         pixels = scipy.sparse.csr_array(
             (np.ones(inks.size), inks.ravel(), np.arange(inks.size + 1))
         )
-        return scipy.sparse.kron(*self._averaging, format="csr") @ pixels
+        return _averaging_both((self.height, self.width), inks.shape) @ pixels
 
     def target(self, index: int) -> Patch:
         """The share of the target that lies in each cell."""
