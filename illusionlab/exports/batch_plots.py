@@ -48,6 +48,12 @@ def chart(scored: Sequence[Score], varied: Sequence[str], credit: str) -> Figure
         raise IllusionError("nothing has a score, so there is nothing to plot")
     points = [_point(each, varied) for each in scored]
     along = [n for n in varied if len({str(p.what[n]) for p in points} - {"None"}) > 1]
+    pictures = Counter(
+        p.what.get("image") or p.what.get("picture") for p in _by(points[0].observer, points)
+    )
+    # A table's pictures, each at a size of its own, are no sweep.
+    if max(pictures.values()) == 1 and None not in pictures:
+        along = []
     figure = _lines(points, along[:_MOST_ROWS]) if along else _bars(points)
     shared = [_words(n, v) for n, v in points[0].what.items() if _is_shared(points, n)]
     if all(each.colors == scored[0].colors for each in scored):

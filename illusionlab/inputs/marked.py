@@ -17,7 +17,7 @@ from illusionlab.inputs.paints import Labels
 from illusionlab.inputs.pairing import Masks
 
 Given: TypeAlias = Path | np.ndarray | Mapping[str, Any]
-PICKLE_SUFFIXES = ".pickle", ".pkl", ".pckl"
+REFUSED_SUFFIXES = ".pickle", ".pkl", ".pckl", ".mat"
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def as_given(given: Any, what: str) -> Given:
 
 
 def _opened(given: Given) -> Given:
-    if isinstance(given, Path) and given.suffix.lower() in PICKLE_SUFFIXES:
+    if isinstance(given, Path) and given.suffix.lower() in REFUSED_SUFFIXES:
         raise arrays.pickled(given)
     if isinstance(given, Path) and given.suffix.lower() in arrays.ARRAY_SUFFIXES:
         return arrays.read_arrays(given)

@@ -33,7 +33,8 @@ def rounding(plate: Plate, observer: CalibratedObserver, fixed: Collection[Hasha
         edges = np.clip(corners / (panel.width, panel.height), 0, 1) * (width, height)
         # A pixel belongs to a shape if its center does.
         asked, drawn = (np.diff(e, axis=1)[:, 0] for e in (edges, np.ceil(edges - 0.5 - 1e-7)))
-        shares = np.abs(drawn - asked) / np.maximum(asked, 1)
+        # What is under a pixel is only the cut end of a pattern.
+        shares = np.abs(drawn - asked) / np.where(asked < 0.95, np.inf, asked)
         at = np.unravel_index(shares.argmax(), shares.shape)
         if shares[at] > worst:
             worst = shares[at]

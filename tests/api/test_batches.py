@@ -149,6 +149,12 @@ def test_a_bad_value_fails_alone_and_names_no_folder():
     assert wide.drift == score("munker-white", colors, plate_options={"stripe": 2}, **RULE).drift
 
 
+def test_stripes_need_not_divide_their_area():
+    scores = score("munker-white", sweep={"stripe": "1:4:0.25"}, **RULE)
+    assert None not in drifts(scores)
+    assert [not each.rounded for each in scores[:5]] == [True, False, False, False, True]
+
+
 def test_rounding_is_said_for_the_pixels_that_each_observer_gets(caplog):
     sizes = {"patch_size": [0.1, 1 / 3, 0.5]}
     scores = score(PLATE, COLORS, sweep=sizes, observer=["none", "instant"])

@@ -103,6 +103,8 @@ def test_a_table_of_pictures_has_a_size_for_each(write):
     small, gone, large = score(table, observer="instant")
     assert small.columns == {"image": "a.png", "degrees": 2, "rating": "1.5"}
     assert "t.csv:3" in gone.error
+    with pytest.raises(IllusionError, match="--palettes"):
+        score(write("p.csv", "patch,left\nred,tan\n"))
     swept = score("set/a.png", sweep={"degrees": [2, 20]}, observer="instant")
     assert [each.drift for each in swept] == [small.drift, large.drift] != [small.drift] * 2
 

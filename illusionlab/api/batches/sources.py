@@ -21,15 +21,16 @@ from illusionlab.extensions.registry import Registry
 from illusionlab.files import PathLike, file_name, is_absolute
 from illusionlab.inputs.arrays import ARRAY_SUFFIXES, IMAGE
 from illusionlab.inputs.conditions import SIZES, Conditions
-from illusionlab.inputs.marked import PICKLE_SUFFIXES, Given, as_given
+from illusionlab.inputs.marked import REFUSED_SUFFIXES, Given, as_given
 from illusionlab.inputs.pairing import SUFFIXES, Masks, files_in
+from illusionlab.inputs.tables import HeaderError
 from illusionlab.optimization.folder import RUN, RunFolder
 from illusionlab.optimization.results import Result
 from illusionlab.stimuli.plate import Plate
 
 PictureLike: TypeAlias = PathLike | np.ndarray | Mapping[str, Any]
 Source: TypeAlias = PlateLike | Result | PictureLike
-_PICTURES = *SUFFIXES, *ARRAY_SUFFIXES, *PICKLE_SUFFIXES
+_PICTURES = *SUFFIXES, *ARRAY_SUFFIXES, *REFUSED_SUFFIXES
 _TABLES = ".csv", ".tsv"
 _FOR_PLATES = "objective", "objective_options", "either_way"
 _log = logging.getLogger(__name__)
@@ -176,7 +177,10 @@ def _with_file_names(subjects: list[Subject]) -> list[Subject]:
 
 
 def _pictures_of_table(path: Path, mask: Given | Masks, order: Order) -> Iterator[Subject]:
-    table = Conditions.read(path, ["image", "picture", "mask", *SIZES])
+    try:
+        table = Conditions.read(path, ["image", "picture", "mask", *SIZES])
+    except HeaderError:
+        table = Conditions()
     if not (column := next((key for key in ("image", "picture") if key in table.names), None)):
         raise IllusionError(
             f"{path} has no column image; a table of palettes goes after a plate and --palettes"
