@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from illusionlab.api.plates import Papers, PlateLike, load_plate
+from illusionlab.api.keywords import Papers
+from illusionlab.api.plates import PlateLike, load_plate
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.exports import sharing, words

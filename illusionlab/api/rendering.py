@@ -9,8 +9,8 @@ from typing import Any, get_args
 
 from illusionlab.api import exhibits
 from illusionlab.api.defaults import PAPER, RANK
-from illusionlab.api.keywords import command
-from illusionlab.api.plates import Papers, PlateLike
+from illusionlab.api.keywords import Papers, command
+from illusionlab.api.plates import PlateLike
 from illusionlab.color import Bytes
 from illusionlab.errors import IllusionError, unknown
 from illusionlab.exports import png, swatches
