@@ -35,9 +35,9 @@ for name in sys.argv[1:] or built_in:
     print("|", " | ".join([*cells, f"{best.control:.1f}"]), "|", flush=True)
     weakest = min(scores, key=lambda s: s.drift if result.aim == "differ" else s.value).colors
     if narrow:
-        wide = {f"{slot}.chroma": (0, 100) for slot in plate.searched}
+        wide = {f"{s}.{m}": (0, 100) for s in plate.searched for m in ("lightness", "chroma")}
         free = illusionlab.search(
-            name, optimizer="random", observer="instant", budget=RANDOM, bound=wide
+            name, optimizer="random", observer="instant", budget=4 * RANDOM, bound=wide
         )
         weakest = min(
             (trial.score for trial in free.trials), key=lambda s: s.value + s.drift
