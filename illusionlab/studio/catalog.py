@@ -10,7 +10,6 @@ import yaml
 from illusionlab.api.plates import list_all
 from illusionlab.api.rendering import SUFFIXES
 from illusionlab.extensions.defaults import DEFAULTS
-from illusionlab.extensions.registry import Registry
 from illusionlab.files import file_name, read_text
 from illusionlab.inputs import yaml_tree
 from illusionlab.studio import sources
@@ -33,9 +32,9 @@ class Catalog:
     starter: str
 
 
-def observers() -> list[str]:
+def observers(workspace: Workspace) -> list[str]:
     """Those that need nothing but a name, with the live one first."""
-    names = [name for name in Registry().entries["observer"] if name != DEFAULTS.distilled]
+    names = [name for name in workspace.registry.entries["observer"] if name != DEFAULTS.distilled]
     return sorted(names, key=lambda name: name != DEFAULTS.live_observer)
 
 
@@ -45,7 +44,7 @@ def catalog(workspace: Workspace) -> Catalog:
         folder=str(workspace.root),
         plates=listing["plates"],
         problems=listing["problems"],
-        observers=observers(),
+        observers=observers(workspace),
         formats=SUFFIXES,
         first_plates={
             "plates": DEFAULTS.plain_plate,
@@ -65,7 +64,7 @@ def as_draft(workspace: Workspace, source: Source) -> Source:
     options, name = dict(source.options), source.title
     if source.is_file:
         text = read_text(workspace.file(source.plate), yaml_tree.MAX_BYTES)
-    elif isinstance(path := Registry().find("plate", source.plate).factory, Path):
+    elif isinstance(path := workspace.registry.find("plate", source.plate).factory, Path):
         text, name = read_text(path, yaml_tree.MAX_BYTES), f"my-{name}"
         for beside in path.parent.iterdir():
             if beside.name in text and beside.is_file() and beside != path:

@@ -33,7 +33,7 @@ class Search:
     seed: str = ""
 
     def job(self, workspace: Workspace, jobs: Jobs) -> Job:
-        settings = _settings(self.observer, budget=self.budget, seed=self.seed)
+        settings = _settings(workspace, self.observer, budget=self.budget, seed=self.seed)
         bench, loaded = self.bench.settled(workspace)
         source, slots = bench.source, loaded.plate.slots
         fix = {
@@ -103,7 +103,10 @@ class Audit:
     def job(self, workspace: Workspace, jobs: Jobs) -> Job:
         with at("file"):
             name = workspace.file(self.file).name
-        return Job(name, Call("audit", self.file, _settings(self.observer, degrees=self.degrees)))
+        return Job(
+            name,
+            Call("audit", self.file, _settings(workspace, self.observer, degrees=self.degrees)),
+        )
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,9 @@ class Correct:
             outputs["out"] = f"{path.stem}-corrected{path.suffix}"
         shape = self.shape != "patch" and self.shape
         keywords = {"on": new, "as_on": old, "shape": shape, "min_contrast": least}
-        call = Call("correct", self.file, keywords | _settings(self.observer), {}, outputs)
+        call = Call(
+            "correct", self.file, keywords | _settings(workspace, self.observer), {}, outputs
+        )
         return Job(path.name, call)
 
 
@@ -143,10 +148,10 @@ ORDERS: dict[str, type[Search | Export | Worksheet | Audit | Correct]] = {
 }
 
 
-def _settings(observer: str, **typed: str) -> dict[str, Any]:
+def _settings(workspace: Workspace, observer: str, **typed: str) -> dict[str, Any]:
     """Only a listed observer is taken, since another name could be any file's."""
     with at("observer"):
-        if observer not in (known := catalog.observers()):
+        if observer not in (known := catalog.observers(workspace)):
             raise unknown("observer", observer, known)
     settings: dict[str, Any] = {}
     for name, text in typed.items():

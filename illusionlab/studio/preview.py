@@ -1,6 +1,7 @@
 """What follows every change: the plate, its proof and the predicted drift."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
@@ -23,7 +24,7 @@ from illusionlab.studio.options import Option
 from illusionlab.studio.sources import Loaded, Source
 from illusionlab.studio.workspace import Workspace
 
-_ROUGH, _SHARP = 360, 1152
+_ROUGH, _SHARP = 320, 1152
 """Rows of pixels in gradients and photographs: while colors move, and once they rest."""
 _NARROWEST, _WIDEST = 50, 10_000
 _CM_PER_PIXEL = 2.54 / 96
@@ -96,19 +97,16 @@ class Preview:
 
 def preview(workspace: Workspace, look: Look) -> Preview:
     loaded = sources.load(workspace, look.bench.source)
-    plate, reading = loaded.plate, None
+    plate = loaded.plate
     with noting() as notes:
         card = look.bench.card(loaded)
-    if plate.goals:
-        try:
-            outcome = loaded.evaluator.score(plate.palette(card.colors))[0]
-            reading = Reading.of(succeeded(outcome))
-            notes.append(words.drift(Criteria.metric))
-        except IllusionError as error:  # The picture is still of use.
-            notes.append(str(error))
-    before, after = card.showpiece()
-    detail = _SHARP if look.sharp else _ROUGH
-    picture = svg(before, plate.description, detail)
+    # Both spend most of their time in numpy, and so can share two cores.
+    with ThreadPoolExecutor(1) as pool:
+        predicted = pool.submit(_predict, loaded, card)
+        before, after = card.showpiece()
+        picture = svg(before, plate.description, _SHARP if look.sharp else _ROUGH)
+        proof = svg(after, "The proof", _SHARP if look.sharp else _ROUGH // 2)
+    reading, remark = predicted.result()
     width = look.room.width_of(plate, before.aspect)
     size = Size(plate.width_in_degrees, width * _CM_PER_PIXEL)
     views = [view for view in get_args(View) if plate.scene or not view.startswith("scene")]
@@ -119,13 +117,24 @@ def preview(workspace: Workspace, look: Look) -> Preview:
         views=tuple(views),
         width=width,
         picture=picture,
-        proof=svg(after, "The proof", detail) if plate.goals else None,
+        proof=proof if plate.goals else None,
         rough=not look.sharp and "<image" in picture,
         answer=words.proof(card),
         reading=reading,
-        notes=tuple(filter(None, [*loaded.notes, plate.caveat, *notes, size.advice()])),
+        notes=tuple(filter(None, [*loaded.notes, plate.caveat, *notes, remark, size.advice()])),
         command=_command(workspace, look.bench.source, loaded, card),
     )
+
+
+def _predict(loaded: Loaded, card: Card) -> tuple[Reading | None, str]:
+    """With what the figure means, or why there is none: the picture is of use without it."""
+    if not card.plate.goals:
+        return None, ""
+    try:
+        outcome = loaded.evaluator.score(card.plate.palette(card.colors))[0]
+        return Reading.of(succeeded(outcome)), words.drift(Criteria.metric)
+    except IllusionError as error:
+        return None, str(error)
 
 
 def _slot(card: Card, name: str) -> Slot:

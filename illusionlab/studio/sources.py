@@ -5,18 +5,18 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path, PurePath
 
 from illusionlab.api import exhibits
 from illusionlab.api.plates import load_plate
 from illusionlab.api.request import Request
-from illusionlab.api.scoring import evaluator_of
 from illusionlab.errors import IllusionError
+from illusionlab.exports.card import Card
 from illusionlab.extensions.defaults import DEFAULTS
-from illusionlab.extensions.registry import Registry
 from illusionlab.files import check_limit, file_name, write_whole
 from illusionlab.inputs import yaml_tree
+from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.stimuli.plate import Plate
 from illusionlab.studio.messages import FieldError, at, noting
@@ -65,12 +65,21 @@ class Loaded:
 
     @cached_property
     def usual_colors(self) -> Mapping[str, str]:
+        if self.uncut.examples:
+            return Card.of(self.uncut, self.uncut.examples[0]).colors
         return (exhibits.shipped(self.uncut) or exhibits.unsearched(self.uncut)).cards[0].colors
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        request = Request.of({"observer": DEFAULTS.live_observer}, ["observer"])
-        return evaluator_of(self.plate, request)
+        request, observer = _live()
+        objective = request.objective(self.plate)()
+        return Evaluator(self.plate, observer, objective, request.settings.criteria.metric)
+
+
+@cache
+def _live() -> tuple[Request, CalibratedObserver]:
+    request = Request.of({"observer": DEFAULTS.live_observer}, ["observer"])
+    return request, request.observer()()
 
 
 def load(workspace: Workspace, source: Source) -> Loaded:
@@ -134,7 +143,7 @@ def _opened(workspace: Workspace, source: Source) -> Iterator[tuple[str, tuple[O
             if source.is_file:
                 yield str(path := workspace.file(source.plate)), of_file(path)
             else:
-                yield source.plate, of_entry(Registry().find("plate", source.plate))
+                yield source.plate, of_entry(workspace.registry.find("plate", source.plate))
 
 
 def _placed(message: str, source: Source, plate: str, given: Mapping[str, str]) -> FieldError:
