@@ -1,6 +1,6 @@
 """`explain`: how drift depends on one ground."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Unpack
 
@@ -14,8 +14,10 @@ from illusionlab.api.scoring import evaluator_of, succeeded
 from illusionlab.color import fit_chroma, from_lab, from_lch, to_bytes, to_hex, to_lab
 from illusionlab.errors import IllusionError
 from illusionlab.exports import plots, words
+from illusionlab.exports.batches import Scores
 from illusionlab.files import PathLike
 from illusionlab.observers.calibrated import Progress
+from illusionlab.observers.provenance import Provenance
 from illusionlab.scoring.scores import Score
 from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.slots import Choice, Fixed
@@ -105,8 +107,12 @@ def explain(
         (t for t in loaded.judged if slot in (loaded.inducers[t], paints[t])), loaded.judged[0]
     )
     goal = next(n for n, each in enumerate(loaded.goals) if target in each.targets)
+    provenance = Provenance.of(
+        evaluator.observer, request.settings.viewing.degrees or loaded.width_in_degrees
+    )
     scores = [
-        succeeded(outcome).for_goal(goal) for outcome in evaluator.score_all(palettes, progress)
+        replace(succeeded(outcome).for_goal(goal), provenance=provenance)
+        for outcome in evaluator.score_all(palettes, progress)
     ]
     sentences = tuple(
         f"{label} drift, {found.drift:.1f}{words.between(found)}, "
@@ -122,6 +128,7 @@ def explain(
         axes = _LIGHTNESSES, _HUES
         rows = tuple(tuple(scores[i : i + len(_HUES)]) for i in range(0, len(scores), len(_HUES)))
         figure = plots.drift_map(rows, *axes, slot, target)
+    plots.sign(figure, Scores(scores, (), 1).credit())
     if out:
         plots.save(figure, Path(out), force)
     return DriftMap(slot, *axes, rows, sentences, plots.encode(figure))

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from illusionlab.errors import IllusionError
-from illusionlab.exports.plots import plain
+from illusionlab.exports.plots import plain, sign
 from illusionlab.scoring.scores import Score
 
 # Okabe and Ito's colors, which people with a color deficiency can tell apart, but for the yellow.
@@ -59,7 +59,7 @@ def chart(scored: Sequence[Score], varied: Sequence[str], credit: str) -> Figure
     if all(each.colors == scored[0].colors for each in scored):
         shared += [f"{name}={color}" for name, color in scored[0].colors.items()]
     figure.suptitle(plain(", ".join(shared)), fontsize=10, wrap=True)
-    figure.supxlabel(plain(credit), fontsize=7, color="0.35", wrap=True)
+    sign(figure, credit)
     return figure
 
 

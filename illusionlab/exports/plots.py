@@ -38,6 +38,11 @@ def encode(figure: Figure, kind: str = "png") -> bytes:
     return buffer.getvalue()
 
 
+def sign(figure: Figure, credit: str) -> None:
+    """Says under a chart who saw what it shows."""
+    figure.supxlabel(plain(credit), fontsize=7, color="0.35", wrap=True)
+
+
 def save(figure: Figure, path: Path, force: bool) -> None:
     write_exports({path: encode(figure, path.suffix.lower()[1:])}, force)
 

@@ -5,7 +5,13 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import illusionlab
 from illusionlab.observers.provenance import Provenance
+
+
+def test_each_score_of_a_drift_map_says_who_saw_it():
+    found = illusionlab.explain("simultaneous-contrast", {"patch": "tan"}, observer="surround")
+    assert found.scores[0][0].provenance == Provenance(observer="surround", degrees=16)
 
 
 def test_no_folder_is_recorded():
