@@ -44,6 +44,13 @@ def dots(count):
     return f"dots{count}.yaml"
 
 
+def pictures(count):
+    for number, colors in enumerate(random.integers(0, 256, (count, 3, 3)).tolist()):
+        palette = dict(zip(("patch", "left", "right"), colors, strict=True))
+        lab.render(PLATE, palette, f"pictures{count}/{number}.png", width=512, masks=True)
+    return f"pictures{count}"
+
+
 def cases():
     """The label, the command's words, and its twin."""
     lab.search(PLATE, out="run", **RULE)
@@ -81,6 +88,30 @@ def cases():
             f"score {count:,} palettes",
             words,
             lambda f=file: lab.score(PLATE, palettes=f, observer="instant"),
+        )
+    for count in 10, 100:
+        values = f"0.1:0.595:{0.5 / count}"
+        yield (
+            f"score a sweep of {count} patch sizes",
+            f"score {PLATE} --sweep patch_size={values} --observer instant --plot out.png",
+            lambda v=values: lab.score(
+                PLATE, sweep={"patch_size": v}, observer="instant", plot="out.png"
+            ),
+        )
+    for count in 10, 100:
+        yield (
+            f"score a run at {count} viewing sizes, by two observers",
+            f"score run --sweep degrees=1:{count} --observer instant,surround --out out.csv",
+            lambda n=count: lab.score(
+                "run", sweep={"degrees": f"1:{n}"}, observer=["instant", "surround"], out="out.csv"
+            ),
+        )
+    for count in 10, 100:
+        folder = pictures(count)
+        yield (
+            f"score a folder of {count} pictures",
+            f"score {folder} --observer instant --out out.csv",
+            lambda f=folder: lab.score(f, observer="instant", out="out.csv"),
         )
     for budget in 32, 320:
         words = f"search {PLATE} --observer instant --budget {budget} --out out"
