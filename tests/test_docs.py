@@ -21,6 +21,8 @@ BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
         ("docs/recipes.md", "stimulus-record.json"),
         ("docs/plugins.md", "climbing/summary.csv"),
         ("docs/commands.md", "best.svg"),
+        ("docs/scoring.md", "stripes.pdf"),
+        ("docs/pictures.md", "ramp.csv"),
         ("docs/plates.md", "small-squares.png"),
     ],
 )
