@@ -1,33 +1,31 @@
 """`compare`: several optimizers on the same plates, seeds, scoring and budget."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Unpack
 
+from illusionlab.api import lineups
 from illusionlab.api.defaults import SEEDS
 from illusionlab.api.keywords import OptimizerLike, Options, RunKeywords, SearchKeywords, command
-from illusionlab.api.plates import PlateLike, check_unedited, load_plate, name_of, take_changes
+from illusionlab.api.lineups import Rival
+from illusionlab.api.plates import PlateLike, take_changes
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
-from illusionlab.experiments.cluster import connect
-from illusionlab.experiments.comparison import report
-from illusionlab.experiments.comparison.jobs import Pairing, finish
+from illusionlab.experiments.cluster import connect, on_each
+from illusionlab.experiments.comparison import jobs
+from illusionlab.experiments.comparison.jobs import Arena, Run
+from illusionlab.experiments.comparison.outcome import Comparison, Remark
 from illusionlab.experiments.comparison.records import ComparisonRecord, Lineup
-from illusionlab.experiments.comparison.report import Comparison
 from illusionlab.exports.card import Card
-from illusionlab.exports.sharing import shareable
 from illusionlab.extensions.defaults import DEFAULTS
-from illusionlab.extensions.entry import Entry
-from illusionlab.extensions.objects import entry_for, is_finished
-from illusionlab.extensions.registry import Registry
 from illusionlab.files import PathLike
 from illusionlab.observers.calibrated import Progress
 from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.plan import SearchPlan
 from illusionlab.optimization.records import Origin, PlateChanges, Setup, as_json, refuse_changes
-from illusionlab.optimization.settings import BUDGET
+from illusionlab.optimization.settings import BUDGET, Bounds, names_in
 from illusionlab.optimization.verdict import Standard
 from illusionlab.stimuli.plate import Plate
 
@@ -38,8 +36,9 @@ _FAIR = {"start": "none", "rough": 0}
 @command
 def compare(
     plates: PlateLike | Sequence[PlateLike] = (),
-    optimizers: OptimizerLike | Sequence[OptimizerLike] | None = None,
+    optimizers: OptimizerLike | Sequence[OptimizerLike] | Mapping[str, OptimizerLike] | None = None,
     *,
+    all_plates: bool = False,
     seeds: int | None = None,
     out: PathLike | None = None,
     resume: PathLike | None = None,
@@ -51,21 +50,28 @@ def compare(
 ) -> Comparison:
     """Rank optimizers on equal terms, with the random baseline among them.
 
+    A run that raises an exception is kept in the result's `failures`, and the others go on.
+
     Args:
         plates: One or more, each as `search` takes it.
         optimizers: Names, in a list or between commas, or factories such as your own classes.
+            To label them, write `LABEL=NAME`, or give a dictionary by label.
+        all_plates: Also take every registered plate that can be searched as it comes.
         seeds: How many runs each optimizer gets on each plate.
         out: A new or empty folder for the page and the tables. Without one, nothing is written.
-        resume: A comparison's folder, to continue it.
-        optimizer_options: The options of each optimizer, under its name.
+        resume: A comparison's folder. Its unfinished and failed runs go on, and any new plates,
+            optimizers and seeds are added to it.
+        optimizer_options: The options of each optimizer, under its label or name.
         workers: How many local Dask workers to start.
         scheduler: The address of a running Dask scheduler, in place of `workers`.
         progress: Called with the trials done and the trials planned.
         settings: As for `search`.
 
-    >>> ranking = compare("snake", ["cma-es"], observer="surround", seeds=2, budget=8)
+    >>> rivals, options = {"few": "cma-es", "usual": "cma-es"}, {"few": {"population": 4}}
+    >>> quick = {"observer": "surround", "seeds": 2, "budget": 8}
+    >>> ranking = compare("snake", rivals, optimizer_options=options, **quick)
     >>> sorted(standing.optimizer for standing in ranking.standings)
-    ['cma-es', 'random']
+    ['few', 'random', 'usual']
     """
     keywords: dict[str, Any] = dict(settings)
     for name in (
@@ -75,124 +81,91 @@ def compare(
     changes = take_changes(keywords)
     request = Request.of(keywords, RunKeywords.__annotations__)
     named = [*plates] if isinstance(plates, Sequence) and not isinstance(plates, str) else [plates]
-    rivals = _rivals(optimizers, request.registry)
-    asked = {"optimizers": tuple(rivals), "seeds": seeds, "optimizer_options": optimizer_options}
-    asked = {name: value for name, value in asked.items() if value not in (None, (), {})}
     folder = RunFolder.choose(out, resume)
+    usual = () if folder.resumed else DEFAULTS.compared
+    rivals = lineups.rivals_of(usual if optimizers is None else optimizers, request.registry)
     with ExitStack() as stack:
         if folder.resumed:
             with folder.reading_run("compare") as run:
                 record = ComparisonRecord.from_json(run)
             stack.enter_context(folder.claimed())
-            request = _resume(record, named, asked, changes, request, folder.begun_in())
+            refuse_changes(as_json(record.changes.keywords()), changes.keywords())
+            request = request.resuming(record.shared, record.origin)
         else:
-            record, request = _begin(named, asked, changes, request)
-        lineup, client = record.lineup, stack.enter_context(connect(workers, scheduler))
-        pairings = {
-            (plate.name, name): Pairing.prepare(_plan(request, plate, name, lineup, rivals), client)
-            for plate in record.plates
-            for name in lineup.optimizers
-        }
-        runs = {
-            key: pairing.runs(number, lineup.seeds, folder)
-            for number, (key, pairing) in enumerate(pairings.items())
-        }
-        first, every = (
-            next(iter(pairings.values())),
-            [r for seeded in runs.values() for r in seeded],
-        )
-        shared = _shared(first.setup, request, lineup)
-        if folder.resumed:
-            shared = record.shared.resumed_as(shared, max(len(run.trials) for run in every))
-        else:
+            record = _empty(request, changes)
+        lineup = lineups.with_optimizers(record.lineup, rivals, optimizer_options or {}, seeds)
+        record = lineups.with_plates(replace(record, lineup=lineup), named, folder.begun_in())
+        if all_plates:
+            record = lineups.with_all_plates(record, request.registry, folder.begun_in())
+        if not record.plates:
+            raise IllusionError("name a plate, give --all-plates, or name a comparison to resume")
+        if not folder.resumed:
+            request.refuse_unused(record.plates, changes)
+        client = stack.enter_context(connect(workers, scheduler))
+        baselines = [_plan(request, record, p, DEFAULTS.baseline, rivals) for p in record.plates]
+        arenas = Arena.open(baselines, client)
+        runs = [*_runs(arenas, record, folder)]
+        record = _settled(record, arenas[0].setup, request, runs)
+        plans = _plans([run for run in runs if run.left > 0], request, record, rivals, client)
+        if not folder.resumed:
             stack.enter_context(folder.claimed())
-        saved = replace(record, shared=shared).to_json()
-        folder.write_run(saved)
-        finish(every, client, progress)
-        trials: dict[str, dict[str, Any]] = {}
-        for (plate, optimizer), seeded in runs.items():
-            trials.setdefault(plate, {})[optimizer] = [run.trials for run in seeded]
-        comparison = Comparison.of(trials, first.estimate)
+        folder.write_run(record.to_json())
+        jobs.finish(runs, plans, client, progress)
+        comparison = _outcome(runs)
+        cards = _cards(comparison, arenas, record, client)
+        comparison = comparison.judged(dict(_objections(cards)))
+        comparison = comparison.noting(*_remarks(record, arenas[0].estimate))
         if folder.path:
-            public = shareable(saved["shared"] | saved["settings"])
-            report.write(
-                comparison, _cards(comparison, pairings, public, client), public, folder.path
-            )
+            from illusionlab.experiments.comparison import report
+
+            report.write(comparison, cards, record, folder.path)
         return comparison
 
 
-def _rivals(given: Any, registry: Registry) -> dict[str, Entry | None]:
-    """Sorted by name, so that their order cannot matter. Only a user's factory has an entry."""
-    if given is None:
-        return {}
-    listed = given.split(",") if isinstance(given, str) else given
-    rivals: dict[str, Entry | None] = {DEFAULTS.baseline: None}
-    for rival in listed if isinstance(listed, Collection) else [listed]:
-        if isinstance(rival, str):
-            rivals |= {rival.strip(): None} if rival.strip() else {}
-            continue
-        if is_finished("optimizer", rival):
-            raise IllusionError("every run needs a new optimizer; give its class, not an object")
-        if (entry := entry_for("optimizer", rival, registry)).name in rivals:
-            raise IllusionError(f"two of the optimizers are named {entry.name}")
-        rivals[entry.name] = entry
-    return dict(sorted(rivals.items()))
-
-
-def _begin(
-    named: Sequence[PlateLike], asked: Mapping[str, Any], changes: PlateChanges, request: Request
-) -> tuple[ComparisonRecord, Request]:
-    plates = tuple(load_plate(plate, **changes.keywords()) for plate in named)
-    usual = {"optimizers": tuple(sorted({*DEFAULTS.compared, DEFAULTS.baseline})), "seeds": SEEDS}
-    lineup = Lineup(
-        plates=tuple(map(name_of, named, plates)),
-        first_budget=request.settings.strategy.budget or BUDGET,
-        **{**usual, **asked},
-    )
-    request.refuse_unused(plates, changes)
-    request = request.around(plates)
-    record = ComparisonRecord(
-        lineup=lineup,
+def _empty(request: Request, changes: PlateChanges) -> ComparisonRecord:
+    budget = request.settings.strategy.budget or BUDGET
+    left_open = tuple(name for name in request.automatic if name in names_in(Bounds))
+    return ComparisonRecord(
+        lineup=Lineup(plates=(), optimizers=(), seeds=SEEDS, first_budget=budget),
         changes=changes,
-        origin=Origin(objects=tuple(request.objects)),
-        plates=plates,
+        origin=Origin(automatic=left_open, objects=tuple(request.objects)),
         shared=Setup(request.settings, {}),
     )
-    return record, request
-
-
-def _resume(
-    record: ComparisonRecord,
-    named: Sequence[PlateLike],
-    asked: Mapping[str, Any],
-    changes: PlateChanges,
-    request: Request,
-    base: Path,
-) -> Request:
-    names = record.lineup.plates
-    refuse_changes(
-        as_json(vars(record.lineup) | record.changes.keywords()), {**asked, **changes.keywords()}
-    )
-    if named and len(named) != len(names):
-        raise IllusionError(f"cannot resume with changed settings: plates were {', '.join(names)}")
-    for index, (name, plate) in enumerate(zip(names, record.plates, strict=True)):
-        check_unedited(named[index] if named else None, name, record.changes, plate, base)
-    return request.resuming(record.shared, record.origin)
 
 
 def _plan(
-    request: Request, plate: Plate, name: str, lineup: Lineup, rivals: Mapping[str, Entry | None]
+    request: Request,
+    record: ComparisonRecord,
+    plate: Plate,
+    label: str,
+    rivals: Mapping[str, Rival],
 ) -> SearchPlan:
-    options = lineup.optimizer_options.get(name, {})
-    settings = request.settings.but(optimizer=name, optimizer_options=options, **_FAIR)
-    own = {"optimizer": entry} if (entry := rivals.get(name)) else {}
+    lineup, bounds = record.lineup, record.bounds.get(plate.name, request.settings.bounds)
+    name, options = lineup.name_of(label), lineup.optimizer_options.get(label, {})
+    settings = request.settings.but(
+        optimizer=name, optimizer_options=options, **_FAIR, **vars(bounds)
+    )
+    own = {"optimizer": entry} if label in rivals and (entry := rivals[label].entry) else {}
+    if label in lineup.python_optimizers and not own:
+        raise IllusionError(f"optimizer {label} was a Python object; give it again to resume")
     plan = replace(request, settings=settings, objects={**request.objects, **own}).plan(plate)
     # A fixed capacity, or the batch would follow the core count of each run's worker.
     return replace(plan, first_budget=lineup.first_budget, capacity=settings.strategy.batch or 1)
 
 
-def _shared(first: Setup, request: Request, lineup: Lineup) -> Setup:
-    """The first run's setup, without what it chose for its own plate and optimizer."""
+def _runs(arenas: Sequence[Arena], record: ComparisonRecord, folder: RunFolder) -> Iterator[Run]:
+    """With any trials that the folder holds."""
+    for arena in arenas:
+        plate = arena.plan.plate
+        for label in record.lineup.optimizers:
+            for seed, name in enumerate(record.journal_names(plate.name, label)):
+                yield Run(arena, label, seed, folder.trials(plate, name))
+
+
+def _settled(
+    record: ComparisonRecord, first: Setup, request: Request, runs: Sequence[Run]
+) -> ComparisonRecord:
+    """With the first plate's setup, less what it chose for its own plate and optimizer."""
     asked = request.settings
     settings = first.settings.but(
         objective=asked.criteria.objective,
@@ -200,32 +173,82 @@ def _shared(first: Setup, request: Request, lineup: Lineup) -> Setup:
         batch=asked.strategy.batch,
         optimizer="",
         optimizer_options={},
+        **vars(asked.bounds),
     )
-    return Setup(
-        settings, {**first.observed, "started": False, "first_budget": lineup.first_budget}
-    )
+    opening = {"started": False, "first_budget": record.lineup.first_budget}
+    shared = Setup(settings, {**first.observed, **opening})
+    if not request.resumed:
+        return replace(record, shared=shared)
+    shared = record.shared.resumed_as(shared, max(len(run.trials) for run in runs))
+    return replace(record, shared=shared, origin=record.origin.resumed())
+
+
+def _plans(
+    runs: Sequence[Run],
+    request: Request,
+    record: ComparisonRecord,
+    rivals: Mapping[str, Rival],
+    client: Any,
+) -> dict[Run, SearchPlan]:
+    """Only of unfinished runs, so that an optimizer whose runs are done need not be at hand."""
+    plans = {
+        run: jobs.seeded(_plan(request, record, run.arena.plan.plate, run.label, rivals), run.seed)
+        for run in runs
+    }
+    known = {label for _, label in record.earlier}
+    for label in record.lineup.optimizers:
+        if label not in known:
+            jobs.try_out([plan for run, plan in plans.items() if run.label == label], client)
+    return plans
+
+
+def _outcome(runs: Sequence[Run]) -> Comparison:
+    failures = [run.failure for run in runs if run.failure]
+    if len(failures) == len(runs) and not any(t.score for run in runs for t in run.trials):
+        raise IllusionError(f"every run failed: {failures[0].error}")
+    trials: dict[str, dict[str, list[Any]]] = defaultdict(dict)
+    for run in runs:
+        trials[run.arena.plan.plate.name].setdefault(run.label, []).append(run.trials)
+    return Comparison.of(dict(trials), failures)
 
 
 def _cards(
-    comparison: Comparison,
-    pairings: Mapping[tuple[str, str], Pairing],
-    settings: Options,
-    client: Any,
-) -> dict[tuple[str, str], Card]:
-    """Each optimizer's best palette, held to the standard of a search's."""
-    cards = {}
-    for standing in comparison.standings:
-        if standing.best:
-            pairing = pairings[standing.plate, standing.optimizer]
-            plan, best = pairing.plan, pairing.with_control(standing.best, client)
-            trials = comparison.runs[standing.plate][DEFAULTS.baseline][0]
-            standard = Standard.of(plan.plate, plan.objective(), plan.settings.criteria, trials)
-            cards[standing.plate, standing.optimizer] = Card(
-                plan.plate,
-                best.colors,
-                best,
-                standing.optimizer,
-                settings,
-                objection=standard.objection(best),
+    comparison: Comparison, arenas: Sequence[Arena], record: ComparisonRecord, client: Any
+) -> dict[str, dict[str, Card]]:
+    """Each optimizer's best palette, best first, held to the standard of a search's."""
+    plans = [arena.plan for arena in arenas]
+    bests = [
+        {s.optimizer: s.best for s in comparison.standings if s.plate == p.plate.name and s.best}
+        for p in plans
+    ]
+    checked = on_each(client, jobs.with_controls, plans, [[*own.values()] for own in bests])
+    cards, seen_by = {}, record.provenance().to_json()
+    for plan, labels, scores in zip(plans, bests, checked, strict=True):
+        plate = plan.plate
+        sample = max(comparison.runs[plate.name].get(DEFAULTS.baseline, [()]), key=len)
+        standard = Standard.of(plate, plan.objective(), plan.settings.criteria, sample)
+        cards[plate.name] = {
+            label: Card(
+                plate, best.colors, best, label, seen_by, objection=standard.objection(best)
             )
+            for label, best in zip(labels, scores, strict=True)
+        }
     return cards
+
+
+def _objections(cards: Mapping[str, Mapping[str, Card]]) -> Iterator[tuple[str, str]]:
+    """For each plate on which no optimizer found anything, why the closest try fell short."""
+    for plate, own in cards.items():
+        if own and all(card.objection for card in own.values()):
+            closest = max(own.values(), key=lambda card: card.score.value if card.score else 0)
+            yield plate, str(closest.objection)
+
+
+def _remarks(record: ComparisonRecord, estimate: bool) -> Iterator[Remark]:
+    by_reason = defaultdict(list)
+    for plate, reason in record.passed_over.items():
+        by_reason[reason].append(plate)
+    for reason, names in by_reason.items():
+        yield Remark(f"Passed over {', '.join(names)}: {reason.rstrip('.')}.")
+    if estimate:
+        yield Remark("These figures are estimates from a distilled observer.")

@@ -1,7 +1,7 @@
 """`compare`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,16 +14,27 @@ from illusionlab.cli.terminal import print_table, progress_bar, say
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.defaults import DEFAULTS
 
+if TYPE_CHECKING:
+    from illusionlab.experiments.comparison.outcome import Comparison
+
 
 @click.command()
 @click.argument("plates", nargs=-1, metavar="[PLATE]...")
+@click.option("--all-plates", is_flag=True, help="Every plate that can be searched as it comes.")
 @click.option(
     "--optimizers",
-    metavar="A,B",
-    help=stating(",".join(DEFAULTS.compared), f"And always {DEFAULTS.baseline}."),
+    metavar="A,B,LABEL=C",
+    multiple=True,
+    help=stating(
+        ",".join(DEFAULTS.compared),
+        f"And always {DEFAULTS.baseline}. With labels, one can run at several settings.",
+    ),
 )
 @options.assignments(
-    "--optimizer-option", "optimizer_options", "One optimizer's option.", "OPTIMIZER.NAME=VALUE"
+    "--optimizer-option",
+    "optimizer_options",
+    "One optimizer's option, under its label or name.",
+    "LABEL.NAME=VALUE",
 )
 @click.option(
     "--seeds", type=int, help=stating(defaults.SEEDS, "Runs of each optimizer on each plate.")
@@ -33,13 +44,16 @@ from illusionlab.extensions.defaults import DEFAULTS
 @options.scoring
 def compare(
     plates: tuple[str, ...],
-    optimizers: str | None,
+    optimizers: tuple[str, ...],
     optimizer_options: dict[str, str] | None,
     out: str | None,
     resume: str | None,
     **settings: Any,
 ) -> None:
-    """Compare optimizers over many seeds, with equal budgets."""
+    """Compare optimizers over many seeds, with equal budgets.
+
+    With --resume, failed runs are tried again, and new plates, optimizers and seeds are added.
+    """
     nested: dict[str, dict[str, str]] = {}
     for key, value in (optimizer_options or {}).items():
         optimizer, dot, name = key.rpartition(".")
@@ -52,21 +66,32 @@ def compare(
     with progress_bar("Comparing") as update:
         comparison = illusionlab.compare(
             plates,
-            optimizers,
+            ",".join(optimizers) if optimizers else None,
             optimizer_options=nested,
             out=out,
             resume=resume,
             progress=update,
             **settings,
         )
+    _print_rankings(comparison)
+    for note in comparison.notes:
+        say(note)
+    say(f"Open {Path(str(out or resume)) / 'index.html'}")
+
+
+def _print_rankings(comparison: "Comparison") -> None:
     rows = [
         {"plate": s.plate, "rank": s.rank, "optimizer": s.optimizer, "median": s.median_text}
         | ({"95% interval": s.interval_text} if comparison.has_intervals else {})
-        | {"model s": f"{s.model_seconds:.2f}", "optimizer s": f"{s.optimizer_seconds:.2f}"}
+        | ({"failed": s.failed} if comparison.has_failures else {})
+        | dict(zip(("model s", "optimizer s"), s.seconds_texts, strict=True))
         | {"beats": ", ".join(s.beats)}
         for s in comparison.standings
     ]
     print_table(list(rows[0]), [list(row.values()) for row in rows])
-    for note in comparison.notes:
-        say(note)
-    say(f"Open {Path(str(out or resume)) / 'index.html'}")
+    if overall := comparison.overall:
+        click.echo()
+        print_table(
+            ["overall rank", "optimizer", "targets reached", "on average"],
+            [[r.rank, r.optimizer, f"{r.final:.0%}", f"{r.mean:.0%}"] for r in overall.standings],
+        )

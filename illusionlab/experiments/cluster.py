@@ -2,14 +2,15 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from illusionlab.errors import IllusionError
 from illusionlab.observers.settings import GPU_VARIABLE
 
 MAX_WORKERS = 256
+_Result = TypeVar("_Result")
 
 
 @contextmanager
@@ -85,3 +86,11 @@ def result_of(future: Any) -> Any:
         raise IllusionError(
             "a task killed every worker that ran it; are they out of memory?"
         ) from None
+
+
+def on_each(client: Any, function: Callable[..., _Result], *lists: Iterable[Any]) -> list[_Result]:
+    """As `map`, but on the client's workers if there is a client."""
+    if not client:
+        return [*map(function, *lists)]
+    futures = [client.submit(function, *row, pure=False) for row in zip(*lists, strict=True)]
+    return [*map(result_of, futures)]

@@ -14,7 +14,7 @@ from illusionlab import IllusionError
 from illusionlab.experiments.cluster import connect
 from illusionlab.experiments.comparison import statistics
 from illusionlab.experiments.comparison.chart import curves
-from illusionlab.experiments.comparison.report import Comparison
+from illusionlab.experiments.comparison.outcome import Comparison
 
 PLATE = "simultaneous-contrast"
 QUICK = {"observer": "surround", "seeds": 2, "budget": 10}
@@ -23,6 +23,11 @@ QUICK = {"observer": "surround", "seeds": 2, "budget": 10}
 def table(path):
     with Path(path).open(newline="") as file:
         return list(csv.DictReader(file))
+
+
+def charts_of(folder):
+    runs = illusionlab.compare(resume=folder).counted[PLATE]
+    return [figure.axes[0] for figure in curves(PLATE, runs)]
 
 
 def test_a_comparison_ranks_tests_and_writes_its_files(cli):
@@ -40,6 +45,9 @@ def test_a_comparison_ranks_tests_and_writes_its_files(cli):
     assert Path("out/curves.png").stat().st_size > 10_000
     assert Path("out/index.html").read_text().count('class="card"') == 6
     assert "random" in printed.stdout
+    shares = {row["optimizer"]: float(row["share"]) for row in table("out/overall.csv")}
+    assert max(shares, key=shares.get) == "composite"
+    assert "targets reached" in printed.stdout
 
 
 def test_it_says_when_the_seeds_are_too_few():
@@ -104,13 +112,12 @@ def test_intervals_are_given_only_where_the_seeds_allow(cli, seeds, given):
     options = f"--optimizers random --seeds {seeds} --budget 3 --observer surround --out out"
     printed = cli("compare", PLATE, *options.split())
     (row,) = table("out/summary.csv")
-    by_count, by_time = curves(illusionlab.compare(resume="out").runs).axes
+    by_count, by_time = charts_of("out")
     shown = {
         "table": "95%" in printed.stdout,
         "page": "95% interval" in Path("out/index.html").read_text(),
         "file": bool(row["low"] or row["high"]),
         "band": bool(by_count.collections or by_time.collections),
-        "title": "95%" in by_time.get_title("right"),
         "no note": "need 6 seeds" not in printed.stderr,
     }
     assert shown == dict.fromkeys(shown, given)
@@ -146,7 +153,7 @@ def test_the_shortest_runs_are_charted(cli, write, seeds, options, trials):
     assert len(table("out/trials.csv")) == seeds * trials
     assert Path("out/tests.csv").read_text().startswith("plate,first,second,p,p_holm,")
     median = float(table("out/summary.csv")[0]["median"])
-    for axes in curves(illusionlab.compare(resume="out").runs).axes:
+    for axes in charts_of("out"):
         assert axes.lines[0].get_ydata()[-1] == median
 
 
@@ -196,8 +203,8 @@ def test_a_comparison_resumes_without_repeats_and_can_raise_its_budget(watched):
         illusionlab.compare(
             PLATE, "cma-es,composite", budget=9, out="out", progress=stop, **settings
         )
-    with pytest.raises(IllusionError, match="seeds was 2, now 3"):
-        illusionlab.compare(resume="out", seeds=3)
+    with pytest.raises(IllusionError, match="fewer seeds than the 2"):
+        illusionlab.compare(resume="out", seeds=1)
     assert illusionlab.compare(resume="out", budget=12).runs == whole.runs
     assert len(watched.LOG) == 2 * work
 

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from illusionlab.color import Floats
 from illusionlab.optimization.trials import Trial
@@ -18,7 +19,9 @@ SEEDS_FOR_INTERVAL = math.ceil(math.log2(2 / ALPHA))
 _MOST_EXACT = 20
 """Seeds, past which the test's normal approximation is close enough."""
 Seeds: TypeAlias = Sequence[Sequence[Trial]]
-"""One optimizer's runs on one plate."""
+"""One optimizer's runs on one plate. A failed run counts as one with no trials."""
+Runs: TypeAlias = Mapping[str, Mapping[str, Seeds]]
+"""By plate and optimizer."""
 
 
 @dataclass(frozen=True)
@@ -27,20 +30,26 @@ class Standing:
     rank: int
     optimizer: str
     median: float | None
-    """Of the seeds' best values. None if half of the runs or more have no successful trial."""
+    """Of the seeds' best values. None if half of the runs or more failed."""
     low: float | None
     high: float | None
     """The median's 95% interval. None where the seeds are too few, or too many runs failed."""
-    model_seconds: float
-    optimizer_seconds: float
-    """Medians per run."""
+    model_seconds: float | None
+    optimizer_seconds: float | None
+    """Medians of the runs that did not fail, since a run that stops early only seems quick."""
     beats: tuple[str, ...]
     """The optimizers that it is significantly ahead of."""
     best: Score | None
+    failed: int
+    """How many of its runs failed, or had no successful trial."""
 
     @property
     def median_text(self) -> str:
-        return "-" if self.median is None else f"{self.median:.2f}"
+        return _text(self.median)
+
+    @property
+    def seconds_texts(self) -> tuple[str, str]:
+        return _text(self.model_seconds), _text(self.optimizer_seconds)
 
     @property
     def interval_text(self) -> str:
@@ -63,9 +72,14 @@ class Test:
 
 def best_so_far(trials: Sequence[Trial]) -> Floats:
     """Minus infinity until a trial has succeeded at full steps."""
-    steps = max(trial.steps for trial in trials)
+    steps = max((trial.steps for trial in trials), default=0)
     values = [t.score.value if t.score and t.steps == steps else -np.inf for t in trials]
     return np.maximum.accumulate(np.array(values))
+
+
+def best_by_count(trials: Sequence[Trial], counts: ArrayLike) -> Floats:
+    """The best value after this many trials. A run that has ended keeps its last."""
+    return np.concatenate([[-np.inf], best_so_far(trials)])[np.minimum(counts, len(trials))]
 
 
 def elapsed(trials: Sequence[Trial]) -> Floats:
@@ -73,8 +87,7 @@ def elapsed(trials: Sequence[Trial]) -> Floats:
 
 
 def best_by_time(trials: Sequence[Trial], times: Floats) -> Floats:
-    curve = np.concatenate([[-np.inf], best_so_far(trials)])
-    return curve[np.searchsorted(elapsed(trials), times, side="right")]
+    return best_by_count(trials, np.searchsorted(elapsed(trials), times, side="right"))
 
 
 def interval(values: Floats) -> Floats:
@@ -116,7 +129,7 @@ def seeds_needed(optimizers: int) -> int:
 
 def rank(plate: str, runs: Mapping[str, Seeds]) -> tuple[list[Standing], list[Test]]:
     """The standings, best first, and a test of each pair of them, in the same order."""
-    finals = {name: np.array([best_so_far(t)[-1] for t in seeds]) for name, seeds in runs.items()}
+    finals = {n: np.array([best_by_count(t, len(t)) for t in seeds]) for n, seeds in runs.items()}
     tests = _tests(plate, finals)
     beats = {
         name: [test.second for test in tests if test.first == name and test.p_holm < ALPHA]
@@ -130,21 +143,23 @@ def rank(plate: str, runs: Mapping[str, Seeds]) -> tuple[list[Standing], list[Te
         scores = [trial.score for trials in runs[name] for trial in trials if trial.score]
         seconds = [
             np.sum([(t.model_seconds, t.optimizer_seconds) for t in trials], axis=0)
-            for trials in runs[name]
+            for trials, final in zip(runs[name], finals[name], strict=True)
+            if np.isfinite(final)
         ]
-        model_seconds, optimizer_seconds = np.median(seconds, axis=0).tolist()
+        medians = np.median(seconds, axis=0).tolist() if seconds else [None, None]
         standings.append(
             Standing(
                 plate=plate,
                 rank=place,
                 optimizer=name,
-                median=_finite(np.median(finals[name])),
+                median=_finite(float(np.median(finals[name]))),
                 low=_finite(low),
                 high=_finite(high),
-                model_seconds=model_seconds,
-                optimizer_seconds=optimizer_seconds,
+                model_seconds=medians[0],
+                optimizer_seconds=medians[1],
                 beats=tuple(sorted(beats[name], key=order.index)),
                 best=max(scores, key=lambda score: score.value, default=None),
+                failed=len(runs[name]) - len(seconds),
             )
         )
     return standings, sorted(tests, key=lambda t: sorted(map(order.index, (t.first, t.second))))
@@ -189,3 +204,7 @@ def _ranks(finals: Mapping[str, Floats], beats: Mapping[str, Sequence[str]]) -> 
 
 def _finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
+
+
+def _text(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
