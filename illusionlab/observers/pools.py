@@ -27,7 +27,6 @@ _RIM = 1 / 8
 
 
 @lru_cache(maxsize=32)
-@lru_cache(64)  # A plate's panels, and its versions with other options, mostly share their grids.
 def _blurring(cells: int, sigma: float) -> Matrix:
     """(cells, cells): the mean over each square cell of a Gaussian blur of all of them."""
     reach = min(int(_REACH * sigma) + 1, cells - 1)
