@@ -25,7 +25,7 @@ from illusionlab.observers.calibrated import Progress
 from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.plan import SearchPlan
 from illusionlab.optimization.records import Origin, PlateChanges, Setup, as_json, refuse_changes
-from illusionlab.optimization.settings import BUDGET, Bounds, names_in
+from illusionlab.optimization.settings import BUDGET, WIDE_BATCH, Bounds, names_in
 from illusionlab.optimization.verdict import Standard
 from illusionlab.stimuli.plate import Plate
 
@@ -150,7 +150,9 @@ def _plan(
         raise IllusionError(f"optimizer {label} was a Python object; give it again to resume")
     plan = replace(request, settings=settings, objects={**request.objects, **own}).plan(plate)
     # A fixed capacity, or the batch would follow the core count of each run's worker.
-    return replace(plan, first_budget=lineup.first_budget, capacity=settings.strategy.batch or 1)
+    # The baseline learns nothing, so a batch leaves its palettes as they are and saves time.
+    capacity = settings.strategy.batch or (WIDE_BATCH if name == DEFAULTS.baseline else 1)
+    return replace(plan, first_budget=lineup.first_budget, capacity=capacity)
 
 
 def _runs(arenas: Sequence[Arena], record: ComparisonRecord, folder: RunFolder) -> Iterator[Run]:

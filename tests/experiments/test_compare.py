@@ -181,6 +181,15 @@ def test_the_order_of_the_optimizers_does_not_matter():
     assert (first.runs, first.tests) == (second.runs, second.tests)
 
 
+def test_the_baselines_batch_changes_none_of_its_trials():
+    whole, single = (
+        illusionlab.compare(PLATE, "random", batch=batch, **QUICK).runs[PLATE]["random"][1]
+        for batch in (None, 1)
+    )
+    assert {trial.generation for trial in whole} == {0}
+    assert [trial.colors for trial in whole] == [trial.colors for trial in single]
+
+
 def test_all_get_equal_model_work(watched):
     illusionlab.compare(PLATE, "composite,cma-es", observer="watched", seeds=1, budget=10)
     assert [steps for _, steps in watched.LOG] == [15] * 60

@@ -26,7 +26,7 @@ _TIME_MARGIN = 1.3
 """The factor by which the time axis goes past the curves at either end."""
 _WIDTH, _DPI = 3.8, 220
 """Inches. At the width of a small phone, 10-point text is then 12 pixels high."""
-_LEFT, _RIGHT, _TOP, _PLOT, _AXIS, _LEGEND_ROW = 0.72, 0.16, 0.34, 2.2, 0.54, 0.21
+_LEFT, _RIGHT, _TOP, _PLOT, _AXIS, _LEGEND_ROW = 0.82, 0.16, 0.34, 2.2, 0.54, 0.21
 """Inches. Set margins save a layout engine's second drawing of each chart."""
 _LETTERS = 34
 """About how many fit across."""
