@@ -10,12 +10,11 @@ from typing import Unpack
 
 from illusionlab.api.defaults import MIN_DRIFT
 from illusionlab.api.keywords import ViewingKeywords, command
-from illusionlab.api.request import Request
+from illusionlab.api.request import Request, shipped_imitation
 from illusionlab.design.audits import page
 from illusionlab.design.audits.auditor import Auditor
 from illusionlab.design.audits.report import Audit, Audits
 from illusionlab.errors import IllusionError, check_range
-from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.files import PathLike
 from illusionlab.inputs.designs import Design, DesignLike, designs_in, read_design
 from illusionlab.observers.calibrated import Progress
@@ -85,7 +84,7 @@ def _auditor(request: Request, min_drift: float, mend: bool) -> Auditor:
     observer = screener = request.observer()()
     # Only an imitation of glances is quick enough to read a whole picture.
     if not (observer.estimate and observer.profile.detailed):
-        screener = Request.of({"observer": DEFAULTS.stand_ins[0]}, ["observer"]).observer()()
+        screener = shipped_imitation()
     return Auditor(screener, observer, min_drift, mend)
 
 

@@ -11,7 +11,7 @@ from typing import Unpack
 import numpy as np
 
 from illusionlab.api.keywords import ViewingKeywords, command
-from illusionlab.api.request import Request
+from illusionlab.api.request import Request, shipped_imitation
 from illusionlab.color import is_color, parse_color
 from illusionlab.design.corrections.corrector import Corrector
 from illusionlab.design.corrections.forms import Form
@@ -23,7 +23,6 @@ from illusionlab.design.corrections.views import View
 from illusionlab.errors import IllusionError
 from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.size import Size
-from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.files import PathLike
 from illusionlab.inputs.images import PICTURE_SUFFIXES
 from illusionlab.inputs.logos import read_logo
@@ -167,6 +166,6 @@ def _check_destinations(
 def _corrector(plate: Plate, request: Request, legibility: Legibility) -> Corrector:
     view, guide = View(plate, request.observer()(), request.settings.criteria.metric), None
     if view.observer.reads_glances:
-        imitation = Request.of({"observer": DEFAULTS.stand_ins[0]}, ["observer"]).observer()()
+        imitation = shipped_imitation()
         guide = replace(view, observer=imitation)
     return Corrector(view, guide, legibility)

@@ -161,6 +161,11 @@ class Request:
         )
 
 
+def shipped_imitation() -> CalibratedObserver:
+    """The distilled observer of glances that comes with illusionlab."""
+    return Request.of({"observer": DEFAULTS.stand_ins[0]}, ["observer"]).observer()()
+
+
 def recipe_of(name: str | None) -> Mapping[str, Any]:
     if name and name not in DEFAULTS.recipes:
         raise unknown("recipe", str(name), DEFAULTS.recipes)
