@@ -4,14 +4,12 @@ python benchmarks/audit.py [OBSERVER ...]    # by default instant and diffusion
 """
 
 import json
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from audit_designs import choropleth, screenshots
+from timing import run
 
 SECONDS, MEGABYTES = {"instant": 8, "diffusion": 30}, 1024
 
@@ -28,18 +26,10 @@ def cases(folder):
         yield f"12 megapixels, {suffix}", file, "memory"
 
 
-def run(file, observer):
+def audited(file, observer):
     out = file.with_name(f"{file.name}-{observer}")
-    words = "-m", "illusionlab", "audit", file, "--observer", observer, "--out", out
-    start = time.perf_counter()
-    child = subprocess.Popen(
-        [sys.executable, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    assert not status, f"the audit of {file.name} failed"
-    peak = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    record = json.loads((out / "audit.json").read_text())
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak, record
+    cost = run("audit", file, "--observer", observer, "--out", out)
+    return cost, json.loads((out / "audit.json").read_text())
 
 
 if __name__ == "__main__":
@@ -48,7 +38,7 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         for label, file, target in cases(Path(scratch)):
             for observer in sys.argv[1:] or SECONDS:
-                seconds, cpu, peak, record = run(file, observer)
+                (seconds, peak, cpu), record = audited(file, observer)
                 limits = {"time": f"{SECONDS.get(observer, '-')} s", "memory": f"{MEGABYTES} MB"}
                 mended = f"{record['mended']['drift']:.1f}" if record["mended"] else ""
                 print(

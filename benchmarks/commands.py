@@ -168,6 +168,6 @@ if __name__ == "__main__":
         os.chdir(folder)
         for label, words, twin in cases():
             if not sys.argv[1:] or any(word in label for word in sys.argv[1:]):
-                _, (seconds, megabytes) = timed(lambda w=words: run(*w.split()))
+                _, (seconds, megabytes, _) = timed(lambda w=words: run(*w.split()))
                 python = f"{timed(twin)[0]:.2f}" if twin else ""
                 print(f"| {label} | {seconds:.2f} | {megabytes:.0f} | {python} |", flush=True)

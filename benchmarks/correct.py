@@ -6,14 +6,13 @@ python benchmarks/correct.py quality [--observer NAME] [--colors N] [--shape tex
 
 import argparse
 import logging
-import subprocess
-import sys
 import tempfile
 import time
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+from timing import run
 
 import illusionlab
 from illusionlab.api.request import Request
@@ -51,11 +50,7 @@ def times(folder: str) -> None:
     ]
     for subject, observer in cases:
         words = ["correct", subject, "--on", "#121212", "--as-on", "white", "--observer", observer]
-        start = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-m", "illusionlab", *words], check=True, capture_output=True
-        )
-        print(f"{Path(subject).name:10} {observer:10} {time.perf_counter() - start:5.1f} s")
+        print(f"{Path(subject).name:10} {observer:10} {run(*words).seconds:5.1f} s")
 
 
 def slow_search(view: View, legibility: Legibility, original: str, start: str) -> float:

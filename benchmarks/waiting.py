@@ -28,7 +28,7 @@ def searches(plate, seeds, *options, **where):
     for seed in range(301, 301 + seeds):
         with TemporaryDirectory() as out:
             words = "search", plate, "--seed", str(seed), "--out", out, *options
-            seconds, megabytes = run(*words, **where)
+            seconds, megabytes, _ = run(*words, **where)
             result = json.loads(Path(out, "result.json").read_text())
             yield seconds, megabytes, result["palettes"][0]["value"]
 
