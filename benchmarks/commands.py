@@ -135,6 +135,13 @@ def cases():
             words,
             lambda s=seeds: lab.compare(PLATE, "cma-es", seeds=s, out="out", **RULE),
         )
+    for seeds in 1, 10:
+        words = f"compare --all-plates --optimizers cma-es --seeds {seeds} --observer surround"
+        yield (
+            f"compare all plates, {seeds} seed{'s' * (seeds > 1)}",
+            f"{words} --out out",
+            lambda s=seeds: lab.compare((), "cma-es", all_plates=True, seeds=s, out="out", **RULE),
+        )
     for count in 500, 5000:
         words = f"distill {PLATE} --samples {count} --observer surround --out out.npz"
         yield (
