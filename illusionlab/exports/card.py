@@ -11,7 +11,7 @@ import numpy as np
 from illusionlab.color import Floats, from_hex, to_hex
 from illusionlab.errors import IllusionError
 from illusionlab.exports.artwork import Artwork
-from illusionlab.exports.marks import labels_of, lettering
+from illusionlab.exports.marks import labels_of, lettering, line
 from illusionlab.exports.png import png
 from illusionlab.scoring.scores import Score
 from illusionlab.stimuli.palettes import Palette
@@ -72,10 +72,8 @@ class Card:
                 painted = [[*panels[0].shapes]]
             elif self.plate.reveal == "bridge":
                 for goal in self.plate.goals:
-                    for shapes, bars in zip(
-                        painted, self._bridge(panels, goal.targets), strict=True
-                    ):
-                        shapes += bars
+                    bars = self._bridge(panels, goal.targets)
+                    painted = [a + b for a, b in zip(painted, bars, strict=True)]
             else:
                 painted = [self._bare(*pair) for pair in zip(panels, painted, strict=True)]
         for panel, shapes in zip(panels, painted, strict=True) if marked else ():
@@ -184,14 +182,7 @@ def _bar(start: Floats, end: Floats, half_width: float, panel_width: float) -> P
     if left > right:
         return None
     if x1 - x0 <= abs(y1 - y0) and (left, right) == (x0, x1):
-        return Polygon(
-            (
-                (x0 - half_width, y0),
-                (x0 + half_width, y0),
-                (x1 + half_width, y1),
-                (x1 - half_width, y1),
-            )
-        )
+        return line(start, end, half_width)
     top, bottom = np.interp([left, right], [x0, x1], [y0, y1]).tolist()
     return Polygon(
         (

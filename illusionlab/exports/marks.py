@@ -48,7 +48,7 @@ def lettering(plate: Plate, panel: Panel, shown: Mapping[str, str]) -> Iterator[
         if place.leads_to is not None:
             for color, extra in (_INK, _LINE * radius), (_PAPER, 0):
                 half = _LINE * radius * 0.7 + extra * 0.7
-                yield Shape(_line(place.at, place.leads_to, half), color)
+                yield Shape(line(place.at, place.leads_to, half), color)
                 yield Shape(Ellipse(x, y, radius + extra, radius + extra), color)
         elif to_lab(from_hex(shown[mark.target]) / 255)[0] < 58:
             ink = _PAPER
@@ -97,7 +97,7 @@ def _nearest(where: Bools, point: Floats) -> Floats:
     return np.asarray(points[np.linalg.norm(points - point, axis=1).argmin()])
 
 
-def _line(start: Floats, end: Floats, half_width: float) -> Polygon:
+def line(start: Floats, end: Floats, half_width: float) -> Polygon:
     side = (end - start)[::-1] * (1, -1)
     side *= half_width / (np.linalg.norm(side) or 1)
     corners = np.array([start + side, end + side, end - side, start - side])

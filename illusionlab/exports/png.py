@@ -3,6 +3,8 @@
 import io
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -96,9 +98,14 @@ def split(panel: Panel, height: int) -> tuple[Bytes | None, Panel]:
     count = max((n + 1 for n, s in enumerate(panel.shapes) if s.photo or not s.flat), default=0)
     if not count:
         return None, sealed(panel)
-    under = Artwork((Panel(panel.width, panel.height, panel.shapes[:count]),))
-    pixels = draw(under, height=round(height / max(1, under.aspect / 3)))[0]
-    return pixels, sealed(Panel(panel.width, panel.height, panel.shapes[count:]))
+    under, rest = (replace(panel, shapes=s) for s in (panel.shapes[:count], panel.shapes[count:]))
+    return _pixels_of(Artwork((under,)), height), sealed(rest)
+
+
+@lru_cache(1)
+def _pixels_of(artwork: Artwork, height: int) -> Bytes:
+    """A picture and its bridged proof lie on the same ones."""
+    return draw(artwork, height=round(height / max(1, artwork.aspect / 3)))[0]
 
 
 def _indexed(pixels: Bytes, kept: Bytes) -> tuple[list[int], Bytes]:
