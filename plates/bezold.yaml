@@ -7,9 +7,10 @@ size: [96, 96]
 scoring_size: 96
 reveal: fade
 colors:
-  brick: {lightness: [45, 75]}
-  left: free
-  right: free
+  brick: {lightness: [48, 70], chroma: [40, 70]}
+  left: {lightness: [88, 100], chroma: [0, 30]}
+  right: {lightness: [5, 28], chroma: [0, 40]}
+marks: [left, right]
 panels:
   - shapes:
       - {rect: [0, 0, 96, 96], color: left}

@@ -10,6 +10,7 @@ colors:
   square: {lightness: [70, 90]}  # At the bars' own lightness, the squares melt into them.
   first: {lightness: [20, 60]}
   second: {lightness: [20, 60]}
+marks: {left: [14, 50], right: [14, 50]}
 panels:
   - shapes:
       - {rect: [0, 0, 64, 64], color: first}

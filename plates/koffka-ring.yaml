@@ -9,6 +9,7 @@ colors:
   ring: free
   left: free
   right: free
+marks: [left, right]
 shapes:
   - {rect: [0, 0, 24, 32], color: left}
   - {rect: [24, 0, 24, 32], color: right}

@@ -10,6 +10,7 @@ colors:
   ring: {lightness: [50, 80]}  # A dark ring is lost between dark neighbors.
   first: free
   second: free
+marks: {left: [2.6, 2.6], right: [2.6, 2.6]}
 panels:
   - shapes:
       - {rect: [0, 0, 32, 32], color: "#777777"}

@@ -7,9 +7,10 @@ size: [64, 32]
 reveal: fade
 parameters: {stripe: 1}
 colors:
-  bar: free
-  first: free
-  second: free
+  bar: {lightness: [68, 88]}  # At the stripes' own lightness, the bars melt into them.
+  first: {lightness: [25, 62], chroma: [30, 80]}
+  second: {lightness: [25, 62], chroma: [30, 80]}
+marks: {left: [18, 29.5], right: [46, 29.5]}
 shapes:
   - {stripes: [0, 0, 64, 32], width: $stripe, run: horizontal, color: [first, second]}
   - {stripes: [10, 6 // (2 * $stripe) * 2 * $stripe, 16, 20], width: $stripe, run: horizontal, color: bar, target: left, inducer: second}

@@ -7,8 +7,10 @@ from illusionlab.kit import Objective, Observer, Optimizer, Plate, diffusion_obs
 from . import (
     checker_shadow,
     composite,
+    confetti_spheres,
     contrast,
     lettering,
+    lit_cubes,
     objectives,
     observers,
     optimizers,
@@ -23,6 +25,8 @@ def register_plates() -> dict[str, Callable[..., Plate]]:
         "one-looks-like-two": contrast.one_looks_like_two,
         "two-look-like-one": contrast.two_look_like_one,
         "checker-shadow": checker_shadow.checker_shadow,
+        "lit-cubes": lit_cubes.lit_cubes,
+        "confetti-spheres": confetti_spheres.confetti_spheres,
         "lettering": lettering.lettering,
         "photograph": photograph.photograph,
     }

@@ -1,7 +1,9 @@
-"""The checker shadow: scored from above, and drawn for show in perspective."""
+"""The checker shadow: one board, scored from above and drawn for show in perspective."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from illusionlab.kit import (
@@ -9,6 +11,7 @@ from illusionlab.kit import (
     Blend,
     Free,
     Goal,
+    Mark,
     Panel,
     Plate,
     Polygon,
@@ -17,11 +20,46 @@ from illusionlab.kit import (
     check_range,
 )
 
-Point = tuple[float, float]
-_SCENE = 12.0, 9.0
-_BEHIND = 3
-"""Rows that the scene adds for the object to stand on."""
-_RADIUS, _TALL, _SLAB, _SLANT = 1.15, 2.5, 0.4, 0.16
+from .solids import Camera, Point, corners
+
+_SCENE = 12.0, 8.0
+_RADIUS, _TALL, _SLAB = 1.2, 2.1, 0.28
+_AWAY = math.radians(122)
+"""Where the shadow falls. It crosses the checks slantwise, so its edge is none of theirs."""
+_BEHIND, _BEYOND = 2.2, 1.15
+"""From the shadowed check's middle: back to the object's axis, and on to that of its shadow."""
+_INSET = 0.14
+"""Of the scored part of a check, which keeps it clear of the shadow's soft edge."""
+
+
+@dataclass(frozen=True)
+class _Board:
+    columns: int
+    shadowed: tuple[int, int]
+
+    def checks(self, rows: range) -> list[tuple[Rect, str, str | None]]:
+        column, row = self.shadowed
+        targets = {(column - 2, row - 1): "lit", self.shadowed: "shadowed"}
+        return [
+            (
+                Rect(x, y, 1, 1),
+                "dark" if (x + y - column - row) % 2 else "light",
+                targets.get((x, y)),
+            )
+            for y in rows
+            for x in range(self.columns)
+        ]
+
+    def along(self, distance: float) -> Point:
+        """On the shadow's axis, from the middle of the shadowed check."""
+        x, y = self.shadowed
+        return x + 0.5 + distance * math.cos(_AWAY), y + 0.5 + distance * math.sin(_AWAY)
+
+    def shadow(self, shape: str) -> list[Point]:
+        """From the object's foot to the shadow of its top."""
+        top = _rim(self.along(_BEYOND), _RADIUS, shape, 48)
+        foot = _rim(self.along(-_BEHIND), 0.88 * _RADIUS, shape, 48)
+        return top[: len(top) // 2] + foot[len(foot) // 2 :]
 
 
 def checker_shadow(
@@ -37,117 +75,96 @@ def checker_shadow(
     check_range("softness", softness, 0, 0.8)
     # Smaller checks blur together in the model.
     check_range("check_size", check_size, 4, 32)
-    row, column = rows // 2, 4
-    targets = {(1, row): "lit", (column, row): "shadowed"}
-
-    def checks(first_row: int) -> list[tuple[Rect, str, str | None]]:
-        return [
-            (Rect(x, y, 1, 1), "light" if (x + y - row) % 2 == 0 else "dark", targets.get((x, y)))
-            for y in range(first_row, rows)
-            for x in range(columns)
-        ]
-
-    # The shadow runs slantwise, so that its edge cannot be taken for the side of a check.
-    def shadow(far: float, near: float) -> list[Point]:
-        edges = ((-1.4, far), (1.4, far), (1.4, near), (-1.4, near))
-        return [(column + 0.4 + side - _SLANT * (y - row - 0.5), y) for side, y in edges]
-
-    cast = Shape(
-        Polygon(tuple(shadow(-2, rows + 2))), "shadow", multiply=True, soft=softness, lifts=True
+    board = _Board(columns, (columns // 2, rows // 2))
+    checks = board.checks(range(rows))
+    side = 1 - 2 * _INSET
+    lit, shadowed = (
+        Shape(Rect(check.x + _INSET, check.y + _INSET, side, side), color, target)
+        for check, color, target in checks
+        if target
     )
+    cast = Shape(Polygon(tuple(board.shadow(shape))), "shadow", multiply=True, soft=softness)
+    # The lit check comes again, since the faint end of the softest shadow may reach its corner.
+    shapes = *(Shape(check, color) for check, color, _ in checks), lit, shadowed, cast, lit
     return Plate(
         name="checker-shadow",
         description="A light check in shadow has exactly the color of a dark check outside it.",
         origin="Adelson (1995)",
         slots={
-            # A shadow much fainter, darker or more colorful than this no longer reads as one.
-            "light": Free(lightness=(85, 100), chroma=(0, 30)),
-            "shadow": Free(lightness=(52, 62), chroma=(0, 20)),
+            # A shadow much fainter, darker or more colorful than this reads as a stain.
+            "light": Free(lightness=(82, 95), chroma=(0, 26)),
+            "shadow": Free(lightness=(58, 66), chroma=(0, 5)),
             "dark": Blend("light", "shadow", multiply=True),
             "dark_in_shadow": Blend("dark", "shadow", multiply=True),
         },
-        panels=(Panel(columns, rows, (*(Shape(*check) for check in checks(0)), cast)),),
+        panels=(Panel(columns, rows, shapes),),
         inducers={"lit": "light", "shadowed": "dark_in_shadow"},
         goal=Goal("differ", ("lit", "shadowed")),
         degrees=DEGREES,
         scoring_size=check_size * min(columns, rows),
-        reveal="lift",
-        scene=_scene(checks(-_BEHIND), shadow(-1.4, rows + 0.15), columns, rows, softness, shape),
+        scene=_scene(board, rows, softness, shape),
+        marks=(Mark("lit"), Mark("shadowed")),
     )
 
 
-def _camera(columns: int, rows: int) -> Callable[[float, float, float], Point]:
-    """From a place on the board, and a height above it, to the scene's picture."""
-    turn, tilt = math.radians(28), math.radians(41)
-    distance = 2.3 * math.hypot(columns, rows + _BEHIND)
-
-    def view(x: float, y: float, z: float) -> Point:
-        x, y = x - columns / 2, y - (rows - _BEHIND) / 2
-        x, y = x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn)
-        depth = distance - y * math.cos(tilt) - z * math.sin(tilt)
-        return x / depth, (y * math.sin(tilt) - z * math.cos(tilt)) / depth
-
-    corners = [view(x, y, -_SLAB) for x in (0, columns) for y in (-_BEHIND, rows)]
-    xs, ys = zip(*corners, view(4, -_BEHIND, _TALL), strict=True)
-    zoom = 0.92 * min(_SCENE[0] / (max(xs) - min(xs)), _SCENE[1] / (max(ys) - min(ys)))
-    left, top = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
-
-    def project(x: float, y: float, z: float) -> Point:
-        across, down = view(x, y, z)
-        return _SCENE[0] / 2 + (across - left) * zoom, _SCENE[1] / 2 + (down - top) * zoom
-
-    return project
+def _rim(center: Point, radius: float, shape: str, round_sides: int) -> list[Point]:
+    """Its first half faces the shadow."""
+    sides, reach = (round_sides, radius) if shape == "cylinder" else (4, radius * math.sqrt(2))
+    angles = (_AWAY + math.tau * ((side + 0.5) / sides - 0.25) for side in range(sides))
+    return [(center[0] + reach * math.cos(a), center[1] + reach * math.sin(a)) for a in angles]
 
 
-def _circle(x: float, y: float, radius: float, sides: int) -> list[Point]:
-    angles = (math.tau * (side + 0.5) / sides for side in range(sides))
-    return [(x + radius * math.cos(angle), y + radius * math.sin(angle)) for angle in angles]
-
-
-def _scene(
-    checks: list[tuple[Rect, str, str | None]],
-    shadow: list[Point],
-    columns: int,
-    rows: int,
-    softness: float,
-    caster: str,
-) -> Panel:
-    project = _camera(columns, rows)
-
-    def flat(points: Iterable[Point], z: float = 0) -> Polygon:
-        return Polygon(tuple(project(x, y, z) for x, y in points))
-
-    def wall(start: Point, end: Point, low: float, high: float) -> Polygon:
-        return Polygon(flat([start, end], low).points + flat([end, start], high).points)
-
-    shapes = [Shape(Rect(0, 0, *_SCENE), "#ececec")]
-    for check, color, target in checks:
-        left, top, right, bottom = check.box
-        corners = (left, top), (right, top), (right, bottom), (left, bottom)
-        shapes.append(Shape(flat(corners), color, target))
-    (far_left, y), (far_right, _), *near = shadow
-    x = min((far_left + far_right) / 2, columns - _RADIUS - 0.05)
-    outline = flat([(x - _RADIUS, y), (x + _RADIUS, y), *near])
-    blur = softness * 0.55 * math.dist(project(4, 0, 0), project(5, 0, 0))
-    shapes.append(Shape(outline, "shadow", multiply=True, soft=blur, lifts=True))
-    # Drawn after the shadow, the board's sides cover where it spills over the edge.
-    for start in (0, rows), (columns, -_BEHIND):
-        shapes.append(Shape(wall(start, (columns, rows), -_SLAB, 0), "dark_in_shadow"))
-    # Among so many checks, the two to compare need a mark.
-    for check in (check for check, _, target in checks if target):
-        shapes.append(Shape(flat(_circle(check.x + 0.5, check.y + 0.5, 0.08, 24)), "#ffffff"))
-
-    sides, reach = (96, _RADIUS) if caster == "cylinder" else (4, _RADIUS * math.sqrt(2))
-    rim = _circle(x, y, reach, sides)
-    for side in sorted(
-        range(sides), key=lambda n: sum(y for _, y in flat([rim[n - 1], rim[n]]).points)
-    ):
-        # The light comes from behind, so the side toward the shadow is darkest.
-        lit = 0.4 + 0.5 * ((1 - math.sin(math.tau * side / sides - _SLANT)) / 2) ** 0.8
-        shapes.append(Shape(wall(rim[side - 1], rim[side], 0, _TALL), _green(lit), lifts=True))
-    shapes.append(Shape(flat(rim, _TALL), _green(0.9), lifts=True))
+def _scene(board: _Board, rows: int, softness: float, caster: str) -> Panel:
+    # The board gains rows if the object or its shadow needs them.
+    far, near = min(0, board.shadowed[1] - 3), max(rows, board.shadowed[1] + 3)
+    slab = corners(Rect(0, far, board.columns, near - far))
+    rim = _rim(board.along(-_BEHIND), _RADIUS * (0.8 if caster == "block" else 1), caster, 96)
+    camera = Camera((board.columns / 2, (far + near) / 2, 0), 3.2 * math.dist(*slab[::2]), 38, 38)
+    camera = camera.framing(
+        [*((x, y, z) for x, y in slab for z in (0, -_SLAB)), *((x, y, _TALL) for x, y in rim)],
+        Rect(0.3, 0.3, _SCENE[0] - 0.6, _SCENE[1] - 0.75),
+    )
+    unit = math.dist(*camera.level([board.along(0), board.along(1)]).points)
+    _, right, front, left = slab
+    under = camera.level([(x - 0.06, y + 0.14) for x, y in slab], -_SLAB)
+    shapes = [
+        Shape(Rect(0, 0, *_SCENE), "#f4f4f4"),
+        Shape(under, "#000000", opacity=0.4, soft=0.3 * unit),
+    ]
+    checks = [
+        Shape(camera.level(corners(check)), color, target)
+        for check, color, target in board.checks(range(far, near))
+    ]
+    shadow = camera.level(board.shadow(caster))
+    shapes += [
+        *checks,
+        Shape(shadow, "shadow", multiply=True, soft=0.7 * softness * unit),
+        # Whole checks, whatever faint edge of the shadow reaches their corners.
+        *(replace(check, color="dark") for check in checks if check.target),
+        Shape(camera.wall([left, front], -_SLAB, 0), "dark_in_shadow"),
+        Shape(camera.wall([front, right], -_SLAB, 0), "dark_in_shadow"),
+        Shape(camera.wall([front, right], -_SLAB, 0), "light", opacity=0.2),
+        Shape(camera.level(rim), "#000000", opacity=0.55, soft=0.2 * unit),
+    ]
+    shapes += [Shape(camera.level(rim, _TALL), _green(0.92)), *_walls(camera, rim, caster)]
     return Panel(*_SCENE, tuple(shapes))
 
 
+def _walls(camera: Camera, rim: list[Point], caster: str) -> Iterator[Shape]:
+    """The side toward the shadow, on the left, gets only the light of the room."""
+    xs = [x for x, _ in camera.level(rim).points]
+    right, left = xs.index(max(xs)), xs.index(min(xs))
+    foot = [rim[(right + step) % len(rim)] for step in range((left - right) % len(rim) + 1)]
+    if caster == "block":
+        for side, light in zip(pairwise(foot), (0.72, 0.44), strict=True):
+            yield Shape(camera.wall(side, 0, _TALL), _green(light))
+        return
+    wall = camera.wall(foot, 0, _TALL)
+    (x1, y1), (x0, y0) = camera.level([foot[0], foot[-1]], _TALL / 2).points
+    yield Shape(wall, _green(0.42))
+    yield Shape(wall, _green(0.82), ramp=(x0, y0, x1, y1))
+    yield Shape(wall, _green(1.08), opacity=0.8, ramp=((x0 + x1) / 2, (y0 + y1) / 2, x1, y1))
+
+
 def _green(light: float) -> str:
-    return "#" + "".join(f"{round(channel * light):02x}" for channel in (150, 205, 165))
+    return "#" + "".join(f"{round(channel * light):02x}" for channel in (128, 204, 140))

@@ -100,7 +100,12 @@ def one_looks_like_two(
         name="one-looks-like-two",
         description="One strip runs under two bands, and each of its ends lies on its own ground.",
         origin=ALBERS,
-        slots={name: Free() for name in ("strip", "left", "right", "left_band", "right_band")},
+        slots={name: Free() for name in ("strip", "left", "right")}
+        # The bands do little to the strip, so a search would leave them murky.
+        | {
+            "left_band": Free(lightness=(72, 92), chroma=(35, 70)),
+            "right_band": Free(lightness=(28, 48), chroma=(30, 60)),
+        },
         panels=(Panel(2 * middle, 1, tuple(shapes)),),
         inducers={"left": "left", "right": "right"},
         goal=Goal("differ", ("left", "right")),

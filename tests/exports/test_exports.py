@@ -58,8 +58,8 @@ def test_png_targets_are_one_color_at_any_size(plate, size):
         size.get("height", pixels.shape[0]),
     )
     assert set(np.unique(mask)) == {0, 127, 255}
-    assert len(colors_in(pixels[mask > 0])) == 1
-    assert colors_in(pixels[mask > 0]) == set(card.shown.values())
+    for level, color in zip((127, 255), card.shown.values(), strict=True):
+        assert colors_in(pixels[mask == level]) == {color}
     assert b"sRGB" in {kind for kind, _ in png.Reader(bytes=Path("a.png").read_bytes()).chunks()}
 
 
@@ -93,7 +93,7 @@ def test_svg_in_a_browser_matches_the_png(visit, plate):
 def test_pdf_has_the_exact_colors_on_its_sheet_and_its_answer_page(plate):
     card = illusionlab.render(plate, out="a.pdf")
     sheet, answers = pypdfium2.PdfDocument("a.pdf")
-    (color,) = set(card.shown.values())
+    color = card.shown[card.plate.targets[0]]
     for page in sheet, answers:
         pixels = np.asarray(page.render(scale=2).to_pil().convert("RGB")).astype(int)
         distance = np.abs(pixels - from_hex(color)).max(axis=-1)

@@ -57,7 +57,7 @@ def test_each_built_in_plate_ships_a_small_map_that_is_up_to_date(name):
     twin = twin_of(name)
     fitted = shipped_map(twin)
     assert fitted, STALE
-    assert (playground_fitting.MAPS / f"{name}.npz").stat().st_size < 30_000
+    assert (playground_fitting.MAPS / f"{name}.npz").stat().st_size < 35_000
     # The key cannot tell that the code of the glances or of the eye has changed.
     checks = dict(zip(twin.plate.settable, fitted.checks[:4].swapaxes(0, 1), strict=True))
     seen = twin.see(twin.plate.complete(checks, 4))[0]

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.ndimage import binary_erosion, find_objects, label
 
 import illusionlab
 from illusionlab import IllusionError, testing
 from illusionlab.api import exhibits
-from illusionlab.color import to_hex
+from illusionlab.color import from_hex, to_hex
 from illusionlab.exports.card import Card
 from illusionlab.exports.png import draw
 
@@ -77,6 +78,7 @@ def test_each_cites_its_origin_and_ships_scored_palettes(name):
         ("checker-shadow", {"shape": "block", "columns": 8, "rows": 4, "softness": 0.8}),
         ("checker-shadow", {"columns": 12, "rows": 12, "softness": 0, "check_size": 4}),
         ("checker-shadow", {"rows": 3, "softness": 0.8}),
+        ("confetti-spheres", {"stripes": 50}),
     ],
 )
 def test_generators_take_sizes_and_shapes(name, options):
@@ -93,6 +95,38 @@ def test_a_light_check_in_shadow_is_a_dark_check_for_any_colors():
     light, shadow = np.random.default_rng(0).integers(256, size=(2, 500, 3), dtype=np.uint8)
     palettes = plate.complete({"light": light, "shadow": shadow}, 500)
     assert (plate.shown(palettes) == palettes["dark"][:, None]).all()
+
+
+def test_the_bridge_joins_the_two_checks_in_the_scene():
+    card = illusionlab.render("checker-shadow")
+    joined = []
+    for view in "scene", "scene-revealed":
+        pixels = draw(card.artwork(view), height=288)[0]
+        # Checks of one color touch at their corners, which an erosion parts.
+        parts = label(binary_erosion((pixels == from_hex(card.shown["lit"])).all(axis=-1)))[0]
+        mask = draw(card.artwork(view), height=288, targets=card.plate.targets)[1]
+        joined.append(np.median(parts[mask == 127]) == np.median(parts[mask == 255]))
+    assert joined == [False, True]
+
+
+def test_each_lights_tiles_under_the_other_light_are_one_color_for_any_lights():
+    plate = illusionlab.load_plate("lit-cubes")
+    lights = np.random.default_rng(0).integers(256, size=(2, 500, 3), dtype=np.uint8)
+    shown = plate.shown(plate.complete(dict(zip(plate.slots, lights, strict=True)), 500))
+    assert (shown[:, 0] == shown[:, 1]).all()
+
+
+def test_lifting_the_stripes_shows_twelve_spheres_that_are_alike():
+    pixels = draw(illusionlab.render("confetti-spheres").artwork("revealed"), height=320)[0]
+    boxes = find_objects(label((pixels != pixels[0, 0]).any(axis=-1))[0])
+    assert len(boxes) == 12
+    assert np.ptp([pixels[box].mean(axis=(0, 1)) for box in boxes], axis=0).max() < 1
+
+
+def test_a_steady_logo_is_found_and_has_a_color_for_each_theme():
+    result = illusionlab.search("steady-logo", observer="instant", budget=8)
+    assert result.found
+    assert result.best.physical > 5
 
 
 def test_lifting_the_bands_shows_one_strip():
