@@ -45,12 +45,14 @@ for name in sys.argv[1:] or built_in:
     if result.aim == "match":  # The same two patches, on each other's grounds.
         left, right = (plate.inducers[target] for target in plate.goal.targets)
         weakest = {**best.colors, left: best.colors[right], right: best.colors[left]}
+    # A narrow plate's other examples lie outside its bounds, and are scored as they are.
+    more = [illusionlab.score(name, colors) for colors in plate.examples[1:]] if narrow else []
     found = {
         "command": command(result.record),
         "settings": result.settings,
         "found": result.found,
         "notes": result.notes,
-        "palettes": [score.to_json() for score in result.palettes],
+        "palettes": [score.to_json() for score in (*result.palettes, *more)],
         "weak": illusionlab.score(name, weakest).to_json(),
     }
     write_record(FOUND / f"{name}.json", found)

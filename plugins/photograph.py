@@ -4,14 +4,17 @@ The search chooses the color of the object's pixels, and the veil is the one tha
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from illusionlab.color import (
     Bytes,
+    Floats,
     from_hex,
     from_lab,
     from_lch,
@@ -44,7 +47,7 @@ from .subjects import subject_of
 
 _SAYS = (
     "Under a veil of colored light an object keeps its color, though its pixels are only lighter "
-    "and darker shades of the chip beside it, which is gray unless another hue was asked for."
+    "and darker shades of the chip beside it."
 )
 _CAVEAT = (
     "The observers predict only the contrast with the veil, a pale tint. They do not discount a "
@@ -55,6 +58,9 @@ _TINT, _ANY_TINT = (9.0, 12.0), (8.0, 20.0)
 """The chroma of pixels that are to have one other hue, or any."""
 _SLACK, _ANY_SLACK = 6, 140
 """The degrees that they may be off that hue, or off the opposite of the object's own."""
+_TURNS, _TURNED_TINTS = (-105, 70, -65, 105), (10, 8, 6)
+"""Examples' pixels are so many degrees off the object's hue, with the first chroma that fits."""
+_LEVELS = np.arange(25.0, 80)
 _ROOM = 8
 """The least range of L* that a veil must leave to search."""
 _CARD, _SCORING_SIZE = 0.2, 96
@@ -145,19 +151,35 @@ def _wanted(own: Bytes, hue: str) -> tuple[tuple[float, float], int, int]:
 
 
 def _veiling(own: Bytes, hue: str) -> tuple[float, Free, list[str]]:
-    """The thinnest veil that will do, the colors that it can give the object, and some of those."""
+    """The thinnest veil that will do, the colors that it can give the object, and some examples."""
     chromas, angle, slack = _wanted(own, hue)
-    levels, angles = np.arange(25.0, 80), np.linspace(angle - slack, angle + slack, 15)
-    wanted = from_lab(from_lch(np.stack(np.meshgrid(levels, chromas, angles, indexing="ij"), -1)))
+    wanted = _colors(chromas, np.linspace(angle - slack, angle + slack, 15))
     for opacity in (percent / 100 for percent in range(25, 100)):
-        veils = own + (wanted * 255 - own) / opacity
-        possible = levels[((veils >= 3) & (veils <= 252)).all(axis=(1, 2, 3))].tolist()
-        if len(possible) >= _ROOM:
+        if len(levels := _reached(own, opacity, wanted)) >= _ROOM:
             break
     hues = ((angle - slack) % 360, (angle + slack) % 360) if slack else None
-    some = [[level, np.mean(chromas), angle] for level in np.quantile(possible, (0.5, 0.9, 0.1))]
+    some = [(np.median(levels), np.mean(chromas), angle), *_other_hues(own, opacity)]
     examples = [*map(to_hex, to_bytes(from_lab(from_lch(np.array(some)))))]
-    return opacity, Free((possible[0], possible[-1]), chromas, hues), examples
+    return opacity, Free((levels[0], levels[-1]), chromas, hues), examples
+
+
+def _colors(chromas: ArrayLike, angles: ArrayLike) -> Floats:
+    """In sRGB: (levels, chromas, angles, 3)."""
+    return from_lab(from_lch(np.stack(np.meshgrid(_LEVELS, chromas, angles, indexing="ij"), -1)))
+
+
+def _reached(own: Bytes, opacity: float, colors: Floats) -> list[float]:
+    """The levels of L* at which a veil can give the object every one of these colors."""
+    veils = own + (colors * 255 - own) / opacity
+    return list(_LEVELS[((veils >= 3) & (veils <= 252)).all(axis=(1, 2, 3))].tolist())
+
+
+def _other_hues(own: Bytes, opacity: float) -> Iterator[tuple[float, float, float]]:
+    for angle in (_hue_of(own) + turn for turn in _TURNS):
+        for chroma in _TURNED_TINTS:
+            if levels := _reached(own, opacity, _colors(chroma, angle)):
+                yield levels[len(levels) // 2], chroma, angle
+                break
 
 
 def _wish(own: Bytes) -> Wish:

@@ -90,12 +90,15 @@ def png(artwork: Artwork, width: int | None = None, height: int | None = None) -
     return encode(draw(artwork, width, height)[0])
 
 
-def split(panel: Panel, height: int) -> tuple[Bytes | None, Panel]:
+def split(panel: Panel, height: int, whole: bool = False) -> tuple[Bytes | None, Panel]:
     """For vector formats, which cannot multiply in linear light or promise a blend's rounding.
 
     All up to the last translucent shape or photo becomes pixels, and the rest stays shapes.
+    With `whole`, all does.
     """
     count = max((n + 1 for n, s in enumerate(panel.shapes) if s.photo or not s.flat), default=0)
+    if whole:
+        count = len(panel.shapes)
     if not count:
         return None, sealed(panel)
     under, rest = (replace(panel, shapes=s) for s in (panel.shapes[:count], panel.shapes[count:]))

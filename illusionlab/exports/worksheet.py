@@ -83,7 +83,7 @@ class _Page:
             room = min((high - _CAPTION) * artwork.aspect, wide)
             size = Size.on_paper(card.plate, room * _INCH)
             height = size.width / _INCH / artwork.aspect
-            self._draw(artwork, x, y, height)
+            self._draw(artwork, x, y, height, card.plate.intricate)
             y += height + 0.1
             if self._answers:
                 self._answer(f"{number}. {proof(card) or card.plate.name}", card, x, y, wide)
@@ -117,13 +117,14 @@ class _Page:
         letters = _fitting(text, int(wide * _LETTERS))
         self._text(x, y, textwrap.fill(text, letters, max_lines=lines), size=7.5)
 
-    def _draw(self, artwork: Artwork, x: float, y: float, height: float) -> None:
+    def _draw(self, artwork: Artwork, x: float, y: float, height: float, fine: bool) -> None:
+        """Viewers thicken thin shapes to whole pixels, so `fine` detail goes in as a picture."""
         for panel, edge in zip(artwork.panels, artwork.edges, strict=False):
             width = height * panel.width / panel.height
             left, bottom = self._place(x + edge * height, y + height)
             axes = self.figure.add_axes((left, bottom, width / self._width, height / self._height))
             axes.set_axis_off()
-            pixels, rest = split(panel, 1152)
+            pixels, rest = split(panel, 1152, whole=fine)
             if pixels is not None:
                 extent = 0, panel.width, panel.height, 0
                 axes.imshow(pixels, extent=extent, interpolation="none", aspect="auto")

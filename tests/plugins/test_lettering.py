@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pypdfium2
 import pytest
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
@@ -134,3 +135,10 @@ def test_a_page_repeats_a_text_that_looks_like_a_path():
     illusionlab.search("lettering", plate_options=options, observer="surround", budget=2, out="run")
     page = Path("run/index.html").read_text(encoding="utf-8")
     assert "text=yes/no &lt;b&gt;" in page
+
+
+def test_a_pdf_viewer_shows_one_even_ground_of_stripes():
+    illusionlab.render("lettering", COLORS, "sheet.pdf")
+    page = np.asarray(pypdfium2.PdfDocument("sheet.pdf")[0].render(scale=0.5).to_pil())[..., :3]
+    ground = page[(page[..., 1] < 5) & (page.sum(axis=-1) > 200)]
+    assert np.abs(ground[:, 0].mean() - ground[:, 2].mean()) < 15

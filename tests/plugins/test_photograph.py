@@ -195,3 +195,15 @@ def test_the_playground_draws_the_photograph_under_the_veil_that_a_reader_asks_f
     theirs = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGB")
     # A PNG's curved edges are smoothed, and the playground's are not.
     assert (np.asarray(theirs)[:, :512] == ours[:, :512]).mean() > 0.85
+
+
+@pytest.mark.parametrize("picture", [None, CHINA])
+def test_later_ranks_give_the_pixels_other_hues_and_the_object_keeps_a_tint_of_its_own(picture):
+    plate = load(picture)
+    cards = [illusionlab.render(plate, rank=rank) for rank in (2, 3, 4)]
+    assert all(card.shown["object"] == card.colors["pixels"] for card in cards)
+    own = to_lch(to_lab(from_hex(plate.slots["veil"].under) / 255))[2]
+    _, chromas, hues = to_lch(to_lab(np.array([from_hex(c.shown["chip"]) for c in cards]) / 255)).T
+    assert chromas.min() > 5 and np.abs((hues - own + 180) % 360 - 180).min() > 45
+    scores = illusionlab.score(plate, palettes=[c.colors for c in cards], observer="instant")
+    assert min(score.value for score in scores) > 3
