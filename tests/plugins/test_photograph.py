@@ -207,3 +207,8 @@ def test_later_ranks_give_the_pixels_other_hues_and_the_object_keeps_a_tint_of_i
     assert chromas.min() > 5 and np.abs((hues - own + 180) % 360 - 180).min() > 45
     scores = illusionlab.score(plate, palettes=[c.colors for c in cards], observer="instant")
     assert min(score.value for score in scores) > 3
+
+
+def test_explain_maps_its_one_slot():
+    found = illusionlab.explain(load(), observer="surround")
+    assert found.slot == "pixels" and len({s.colors["veil"] for s in found.scores[2]}) > 6
