@@ -6,13 +6,16 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from illusionlab.color import Bytes, Floats, from_linear, linear_light, to_bytes, to_hex
+from illusionlab.color import Bools, Bytes, Floats, from_linear, linear_light, to_bytes, to_hex
 from illusionlab.errors import IllusionError
 
 MAX_SIDE = 1536
 """In pixels. A plate keeps its photographs, so readers reduce larger ones to this."""
+_INKS, _SAMPLE = 128, 12_000
+"""Observers take a photo as this many colors, chosen from about this many of its pixels."""
 
 
 def mean_color(colors: Bytes) -> str:
@@ -79,3 +82,26 @@ class Photo:
     @cached_property
     def _image(self) -> Image.Image:
         return Image.fromarray(self.pixels)
+
+
+@dataclass(frozen=True, eq=False)
+class Pasted:
+    """The pixels that photos show on, and a row of `colors` for each."""
+
+    where: Bools
+    colors: Bytes
+
+    def packed(self) -> NDArray[np.int32]:
+        """Each pixel as 0xrrggbb, or -1 where no photo shows."""
+        packed = np.full(self.where.shape, -1, dtype=np.int32)
+        packed[self.where] = self.colors @ np.array([1 << 16, 1 << 8, 1])
+        return packed
+
+    def reduced(self) -> tuple[Bytes, Bytes]:
+        """A few colors, and which of them stands for each row."""
+        sample = Image.fromarray(self.colors[None, :: max(1, len(self.colors) // _SAMPLE)])
+        palette = sample.quantize(_INKS, Image.Quantize.MEDIANCUT)
+        image = Image.fromarray(self.colors[None]).quantize(
+            palette=palette, dither=Image.Dither.NONE
+        )
+        return np.array(image.getpalette(), dtype=np.uint8).reshape(-1, 3), np.asarray(image)[0]

@@ -10,11 +10,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from illusionlab.color import Bools, Bytes, Floats, blend
 from illusionlab.errors import IllusionError
-from illusionlab.stimuli.photo import Photo
+from illusionlab.stimuli.photo import Pasted, Photo
 from illusionlab.stimuli.shapes import Panel, Shape
 
 MAX_PIXELS = 64_000_000
@@ -24,7 +23,6 @@ PAPER = -1
 _BAND = 32
 _SHADES = 48
 """Of a wash that fades, this many strengths are told apart as inks."""
-_PHOTO_INKS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,25 +39,6 @@ class Wash:
     def window(self) -> tuple[slice, slice]:
         height, width = self.alpha.shape
         return np.s_[self.top : self.top + height, self.left : self.left + width]
-
-
-@dataclass(frozen=True, eq=False)
-class Pasted:
-    """The pixels that photos show on, and a row of `colors` for each."""
-
-    where: Bools
-    colors: Bytes
-
-    def packed(self) -> NDArray[np.int32]:
-        """Each pixel as 0xrrggbb, or -1 where no photo shows."""
-        packed = np.full(self.where.shape, -1, dtype=np.int32)
-        packed[self.where] = self.colors @ np.array([1 << 16, 1 << 8, 1])
-        return packed
-
-    def reduced(self) -> tuple[Bytes, Bytes]:
-        """A few colors, and which of them stands for each row."""
-        image = Image.fromarray(self.colors[None]).quantize(_PHOTO_INKS, Image.Quantize.MEDIANCUT)
-        return np.array(image.getpalette(), dtype=np.uint8).reshape(-1, 3), np.asarray(image)[0]
 
 
 @dataclass(frozen=True, eq=False)

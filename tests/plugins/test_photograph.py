@@ -210,5 +210,5 @@ def test_later_ranks_give_the_pixels_other_hues_and_the_object_keeps_a_tint_of_i
 
 
 def test_explain_maps_its_one_slot():
-    found = illusionlab.explain(load(), observer="surround")
+    found = illusionlab.explain(load(), {}, observer="surround")
     assert found.slot == "pixels" and len({s.colors["veil"] for s in found.scores[2]}) > 6
