@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 TABLE_SUFFIXES = ".csv", ".json"
 _FIGURES = "drift", "ciede2000", "physical", "agreement", "value", "estimate"
+_PAIR = "target_1", "target_2"
 _DELTAS = "delta_l", "delta_a", "delta_b"
 
 
@@ -59,7 +60,8 @@ class Scores(list[Score | Failure]):
 
     def credit(self) -> str:
         """Who saw them, in words."""
-        records = [each.provenance for each in self if each.provenance]
+        scored = [each for each in self if isinstance(each, Score)]
+        records = [each.provenance for each in scored or self if each.provenance]
         observers = dict.fromkeys(
             r.observer + (f" ({r.model or 'revision'}@{r.revision[:8]})" if r.revision else "")
             for r in records
@@ -82,13 +84,13 @@ class Scores(list[Score | Failure]):
 
 
 def _found(outcome: Score | Failure) -> dict[str, Any]:
-    figures: dict[str, Any] = dict.fromkeys((*_FIGURES, "first", "second", *_DELTAS, "error"))
+    figures: dict[str, Any] = dict.fromkeys((*_FIGURES, *_PAIR, *_DELTAS, "error"))
     if isinstance(outcome, Failure):
         figures["error"] = outcome.error
     else:
         figures |= {name: vars(outcome)[name] for name in _FIGURES}
         if outcome.pair:
-            figures["first"], figures["second"] = outcome.pair
+            figures |= zip(_PAIR, outcome.pair, strict=True)
             seen = (outcome.targets[name].seen_lab for name in outcome.pair)
             figures |= {d: round(b - a, 6) + 0 for d, a, b in zip(_DELTAS, *seen, strict=True)}
     assert outcome.provenance

@@ -91,6 +91,12 @@ def test_the_command_writes_a_table_that_can_be_scored_again(cli, write):
     assert "exists" in cli("score", PLATE, *WORDS, "--out", table, code=2).stderr
 
 
+def test_no_slot_of_a_built_in_plate_has_a_results_name():
+    results = score(PLATE, COLORS, observer=["none"]).rows()[0].keys() - {"plate", *COLORS}
+    for plate in illusionlab.list()["plates"]:
+        assert not results & illusionlab.load_plate(plate["name"]).slots.keys()
+
+
 def test_every_json_says_who_saw_it(cli):
     words = "score", PLATE, *WORDS, "--observer", "instant", "--json"
     one = json.loads(cli(*words, "--degrees", 5, "--out", "o.json").stdout)

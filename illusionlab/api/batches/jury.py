@@ -27,7 +27,6 @@ class Juror:
     request: Request
     observer: CalibratedObserver
     name: str
-    """Numbered, if two would have the same."""
 
     def provenance(self, degrees: float | None) -> Provenance:
         return replace(Provenance.of(self.observer, degrees), observer=self.name)
@@ -67,10 +66,17 @@ class Jury:
         return degrees and float(degrees)
 
     @cached_property
+    def names(self) -> list[str]:
+        """Numbered, if two would have the same."""
+        given = (request.settings.viewing.observer for request in self.requests)
+        names = [Provenance.recorded(name, {}, None).observer for name in given]
+        return [f"{n} ({i})" if names.count(n) > 1 else n for i, n in enumerate(names, start=1)]
+
+    @cached_property
     def jurors(self) -> list[Juror]:
         """Opened on first use. A setting is refused only if none of them has a use for it."""
         observers = [replace(request, given={}).observer()() for request in self.requests]
-        names = [Provenance.of(observer, None).observer for observer in observers]
+        names = self.names
         demands = self.requests[0].demands | ({"degrees"} if self.size_is_swept else set())
         ignored = [observer.profile.ignores & demands for observer in observers]
         if by_all := demands.intersection(*ignored):
@@ -78,8 +84,7 @@ class Jury:
         for name, settings in zip(names, ignored, strict=True):
             if settings:
                 _log.warning("The %s, and does without.", no_use(name, sorted(settings)))
-        numbered = [f"{n} ({i})" if names.count(n) > 1 else n for i, n in enumerate(names, start=1)]
-        return [*map(Juror, self.requests, observers, numbered)]
+        return [*map(Juror, self.requests, observers, names)]
 
     def warn_of_sizes(self, table: str) -> None:
         """For a table that has several."""

@@ -51,7 +51,7 @@ class PlateSubject:
         self._conditions = conditions = self._read_conditions()
         self._options = self._option_columns()
         plates = self._plates()
-        slots = {name: name for plate in plates for name in plate.slots}
+        slots = dict.fromkeys(name for plate in plates for name in plate.slots)
         self._slots = {column_key(name): name for name in slots}
         if len(self._slots) < len(slots) and conditions.names:
             raise IllusionError("two of this plate's slots would have the same column name")
@@ -145,12 +145,12 @@ class PlateSubject:
             return number_in(value, name) if numeric else value
         return value
 
-    def _plates(self) -> set[Plate]:
-        plates = set()
+    def _plates(self) -> list[Plate]:
+        found = []
         for row in self._conditions.rows:
             with suppress(IllusionError):
-                plates.add(self._variants.get(self._options_of(row)))
-        for plate in plates:
+                found.append(self._variants.get(self._options_of(row)))
+        for plate in (plates := [*dict.fromkeys(found)]):
             self._order.jury.requests[0].objective(plate)()
         return plates
 

@@ -10,6 +10,7 @@ from illusionlab.api.batches.jury import Jury
 from illusionlab.api.keywords import Options, Papers
 from illusionlab.inputs.conditions import Sweep, Table
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
+from illusionlab.observers.provenance import Provenance
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.scores import Failure, Score
 from illusionlab.stimuli.angles import DEGREES
@@ -82,14 +83,10 @@ class Unscored:
     varied: Sequence[str] = ()
 
     def score(self, scorer: Scorer) -> list[Score | Failure]:
+        error = _FOLDERS.sub("", self.error)
         return [
-            Failure(
-                self.colors,
-                _FOLDERS.sub("", self.error),
-                columns=self.columns,
-                provenance=juror.provenance(None),
-            )
-            for juror in self.jury.jurors
+            Failure(self.colors, error, columns=self.columns, provenance=Provenance(observer=name))
+            for name in self.jury.names
         ]
 
 
