@@ -8,7 +8,7 @@ scoring_size: 40
 reveal: fade
 colors:
   paper: {lightness: [88, 100], chroma: [0, 34]}
-  ink: {lightness: [58, 74], chroma: [0, 40]}
+  ink: {lightness: [58, 74], chroma: [0, 14]}
   shade: {lightness: [52, 68], chroma: [0, 45]}
   disc: {lightness: [90, 100], chroma: [0, 45]}
   diamond: {multiply: [disc, shade]}
