@@ -69,7 +69,8 @@ def test_a_mistake_changes_nothing(cli, words, message):
 def test_additions_repeat_no_work_and_end_as_a_fresh_comparison(watched, write, monkeypatch):
     vivid = write("vivid.yaml", f"generator: {PLATE}\nname: vivid\ncolors: {{patch: blue}}")
     settings = QUICK | {"observer": "watched"}
-    fresh = illusionlab.compare([PLATE, vivid], "cma-es,z=random", out="fresh", **settings)
+    rivals = {"z": Random, "cma-es": "cma-es"}
+    fresh = illusionlab.compare([PLATE, vivid], rivals, out="fresh", **settings)
     work = len(watched.LOG)
     illusionlab.compare(PLATE, {"z": Random}, out="out", **settings | {"seeds": 1})
     illusionlab.compare(resume="out", optimizers={"z": Random}, seeds=2)
