@@ -77,11 +77,12 @@ class _Nevergrad(Optimizer):
             self._inner = family(cube, budget=problem.budget, num_workers=batch)
         self.batch, self._losses = batch, _Losses()
         self._asked: list[Any] = []
+        self._dimensions = problem.dimensions
 
     def ask(self, count: int) -> Floats:
         with warnings.catch_warnings(action="ignore"), sequential.refused(self._name):
             self._asked = sequential.ask(self._inner, count)
-        return np.array([candidate.value for candidate in self._asked])
+        return np.array([candidate.value[: self._dimensions] for candidate in self._asked])
 
     def tell(self, trials: Sequence[Trial]) -> None:
         with warnings.catch_warnings(action="ignore"):
@@ -98,7 +99,8 @@ def cma_es(problem: Problem, population: int = 8) -> Optimizer:
         problem,
         families.ParametrizedCMA(scale=5, popsize=population),
         population,
-        np.full(problem.dimensions, 0.5),
+        # In one dimension it would need another package, so it gets a second, idle one.
+        np.full(max(problem.dimensions, 2), 0.5),
     )
 
 

@@ -169,6 +169,11 @@ def test_a_comparison_in_which_every_trial_failed_says_so(cli, watched, seeds):
     assert [(row["median"], row["low"], row["beats"]) for row in summary] == [("", "", "")] * 2
 
 
+def test_cma_es_can_search_one_dimension():
+    one = {"fix": {"patch": "gray", "left": "navy"}, "choose": {"right": ["gold", "teal"]}}
+    assert illusionlab.compare(PLATE, "cma-es", **one, **QUICK).failures == ()
+
+
 def test_holm():
     assert statistics.holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
