@@ -20,6 +20,7 @@ BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
         ("docs/tutorial.md", "worksheet.pdf"),
         ("docs/recipes.md", "stimulus-record.json"),
         ("docs/plugins.md", "climbing/summary.csv"),
+        ("docs/comparing.md", "ranking/overall.png"),
         ("docs/commands.md", "best.svg"),
         ("docs/scoring.md", "stripes.pdf"),
         ("docs/pictures.md", "ramp.csv"),
