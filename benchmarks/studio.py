@@ -56,7 +56,12 @@ def other_values(control):
     return [f"{float(usual) + step:g}" for step in steps]
 
 
-def measure(page, server, plate):
+def work():
+    """The CPU milliseconds of the studio and the browser so far, which a busy machine leaves be."""
+    return 1000 * sum(sum(p.cpu_times()[:2]) for p in psutil.Process().children(recursive=True))
+
+
+def measure(page, plate):
     page.select_option("#plate", plate)
     settle(page)
     options = []
@@ -65,9 +70,9 @@ def measure(page, server, plate):
         options += times(page, control, other_values(control))
         page.evaluate(TIMED, [control.element_handle(), usual])
     colors = [f"#{60 + 17 * n:02x}8a{200 - 13 * n:02x}" for n in range(CHANGES)]
-    before = sum(server.cpu_times()[:2])
+    before = work()
     colored = times(page, page.locator(COLOR).first, colors)
-    return colored, options, 1000 * (sum(server.cpu_times()[:2]) - before) / CHANGES
+    return colored, options, (work() - before) / CHANGES
 
 
 def cell(found):
@@ -79,7 +84,9 @@ def main(*words):
     command = sys.executable, "-m", "illusionlab", "studio", "--port", "0", "--no-browser"
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        psutil.Popen([*command, "--folder", folder], stdout=subprocess.PIPE, text=True) as server,
+        subprocess.Popen(
+            [*command, "--folder", folder], stdout=subprocess.PIPE, text=True
+        ) as server,
         sync_playwright() as playwright,
     ):
         try:
@@ -90,11 +97,11 @@ def main(*words):
             if "--busy" in words:
                 search = {"bench": {"source": {"plate": "snake"}}, "budget": "1000000"}
                 assert page.request.post(f"{address}jobs?function=search", data=search).ok
-            print("| Plate | A color: median, worst (ms) | An option | Server's CPU for a color |")
+            print("| Plate | A color: median, worst (ms) | An option | CPU for a color |")
             print("| --- | --- | --- | --- |")
             for plate in plates or page.locator("#plate option").all_inner_texts():
-                colored, options, work = measure(page, server, plate)
-                print(f"| {plate} | {cell(colored)} | {cell(options)} | {work:.0f} |", flush=True)
+                colored, options, cpu = measure(page, plate)
+                print(f"| {plate} | {cell(colored)} | {cell(options)} | {cpu:.0f} |", flush=True)
                 slow += [plate] * (max(median(colored), median(options or [0])) > GOAL)
         finally:
             server.terminate()

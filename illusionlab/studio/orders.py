@@ -21,7 +21,7 @@ from illusionlab.studio.bench import Bench, changed
 from illusionlab.studio.calls import Call
 from illusionlab.studio.collection import Collection
 from illusionlab.studio.jobs import Job, Jobs
-from illusionlab.studio.messages import at
+from illusionlab.studio.messages import FieldError, at
 from illusionlab.studio.workspace import RESULTS, Workspace, plain_name
 
 
@@ -33,7 +33,8 @@ class Search:
     seed: str = ""
 
     def job(self, workspace: Workspace, jobs: Jobs) -> Job:
-        settings = _settings(workspace, self.observer, budget=self.budget, seed=self.seed)
+        budget, seed = _number("budget", self.budget, int), _number("seed", self.seed, int)
+        settings = _settings(workspace, self.observer, budget=budget, seed=seed)
         bench, loaded = self.bench.settled(workspace)
         source, slots = bench.source, loaded.plate.slots
         fix = {
@@ -59,14 +60,12 @@ class Export:
             raise unknown("format", self.format, SUFFIXES)
         bench = self.bench.settled(workspace)[0]
         pick, rank = _pick(workspace, jobs, bench)
-        with at("width"):
-            width = _number("width", self.width, int)
         keywords = {
             "plate_options": pick.plate_options,
             "papers": pick.papers,
             "rank": rank,
             "view": self.view or None,
-            "width": width,
+            "width": _number("width", self.width, int),
             "masks": self.masks,
             "paper": self.paper != PAPER and self.paper,
         }
@@ -103,10 +102,9 @@ class Audit:
     def job(self, workspace: Workspace, jobs: Jobs) -> Job:
         with at("file"):
             name = workspace.file(self.file).name
-        return Job(
-            name,
-            Call("audit", self.file, _settings(workspace, self.observer, degrees=self.degrees)),
-        )
+        degrees = _number("degrees", self.degrees, float)
+        settings = _settings(workspace, self.observer, degrees=degrees)
+        return Job(name, Call("audit", self.file, settings))
 
 
 @dataclass(frozen=True)
@@ -148,25 +146,25 @@ ORDERS: dict[str, type[Search | Export | Worksheet | Audit | Correct]] = {
 }
 
 
-def _settings(workspace: Workspace, observer: str, **typed: str) -> dict[str, Any]:
+def _settings(workspace: Workspace, observer: str, **numbers: float | None) -> dict[str, Any]:
     """Only a listed observer is taken, since another name could be any file's."""
     with at("observer"):
         if observer not in (known := catalog.observers(workspace)):
             raise unknown("observer", observer, known)
-    settings: dict[str, Any] = {}
-    for name, text in typed.items():
+    for name, value in numbers.items():
         with at(name):
-            request = Request.of({name: text.strip() or None}, [name])
-            settings[name] = request.settings.keywords()[name] if text.strip() else None
-    return settings | {"observer": observer}
+            Request.of({name: value}, [name])
+    return numbers | {"observer": observer}
 
 
 def _number(name: str, text: str, kind: type[int | float]) -> float | None:
+    """In the command line's words, if it is none."""
     try:
         return kind(text) if text.strip() else None
     except ValueError:
-        whole = "whole " * (kind is int)
-        raise IllusionError(f"{name} must be a {whole}number, not {text!r}") from None
+        flag, noun = name.replace("_", "-"), "integer" if kind is int else "float"
+        message = f"Invalid value for '--{flag}': {text!r} is not a valid {noun}."
+        raise FieldError(message, name) from None
 
 
 def _pick(workspace: Workspace, jobs: Jobs, bench: Bench) -> tuple[Pick, int | None]:

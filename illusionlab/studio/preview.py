@@ -24,8 +24,8 @@ from illusionlab.studio.options import Option
 from illusionlab.studio.sources import Loaded, Source
 from illusionlab.studio.workspace import Workspace
 
-_ROUGH, _SHARP = 320, 1152
-"""Rows of pixels in gradients and photographs: while colors move, and once they rest."""
+_ROUGH, _SHARPEST = 320, 1600
+"""Rows of pixels in gradients and photographs: while colors move, and the most once they rest."""
 _NARROWEST, _WIDEST = 50, 10_000
 _CM_PER_PIXEL = 2.54 / 96
 
@@ -36,12 +36,19 @@ class Room:
 
     width: float = 800
     height: float = 500
-    desk: bool = False
+    density: float = 1
+    """The screen's pixels to one of those."""
+    desk: bool | None = None
     """Whether to keep to the size that the plate is meant to have at a desk."""
 
+    def at_desk(self, plate: Plate) -> bool:
+        """Unless the user says otherwise, only for assimilation, which fades in a larger plate."""
+        return plate.direction == "assimilation" if self.desk is None else self.desk
+
     def width_of(self, plate: Plate, aspect: float) -> int:
-        meant = Size.on_screen(plate).width / _CM_PER_PIXEL if self.desk else self.height * aspect
-        return int(max(_NARROWEST, min(_WIDEST, self.width, meant)))
+        meant = Size.on_screen(plate).width / _CM_PER_PIXEL
+        wanted = meant if self.at_desk(plate) else self.height * aspect
+        return int(max(_NARROWEST, min(_WIDEST, self.width, wanted)))
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class Reading:
     drift: str
     detail: str
     sentences: tuple[str, ...]
+    warning: str | None
 
     @classmethod
     def of(cls, score: Score) -> Self:
@@ -64,7 +72,8 @@ class Reading:
         return cls(
             f"{score.drift:.1f}",
             f"{words.between(score)}{' (estimate)' * score.estimate}{drawn}",
-            tuple(filter(None, [score.warning, *sentences])),
+            tuple(sentences),
+            score.warning,
         )
 
 
@@ -84,6 +93,7 @@ class Preview:
     slots: tuple[Slot, ...]
     views: tuple[str, ...]
     width: int
+    desk: bool
     picture: str
     proof: str | None
     rough: bool
@@ -104,10 +114,11 @@ def preview(workspace: Workspace, look: Look) -> Preview:
     with ThreadPoolExecutor(1) as pool:
         predicted = pool.submit(_predict, loaded, card)
         before, after = card.showpiece()
-        picture = svg(before, plate.description, _SHARP if look.sharp else _ROUGH)
-        proof = svg(after, "The proof", _SHARP if look.sharp else _ROUGH // 2)
+        width = look.room.width_of(plate, before.aspect)
+        sharp = int(max(_ROUGH, min(_SHARPEST, look.room.density * width / before.aspect)))
+        picture = svg(before, plate.description, sharp if look.sharp else _ROUGH)
+        proof = svg(after, "The proof", sharp if look.sharp else _ROUGH // 2)
     reading, remark = predicted.result()
-    width = look.room.width_of(plate, before.aspect)
     size = Size(plate.width_in_degrees, width * _CM_PER_PIXEL)
     views = [view for view in get_args(View) if plate.scene or not view.startswith("scene")]
     return Preview(
@@ -116,6 +127,7 @@ def preview(workspace: Workspace, look: Look) -> Preview:
         slots=tuple(_slot(card, name) for name in plate.slots),
         views=tuple(views),
         width=width,
+        desk=look.room.at_desk(plate),
         picture=picture,
         proof=proof if plate.goals else None,
         rough=not look.sharp and "<image" in picture,

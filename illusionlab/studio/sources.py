@@ -39,7 +39,7 @@ class Source:
 
     @property
     def is_file(self) -> bool:
-        return self.plate.startswith(f"{FILES}/")
+        return self.text is None and self.plate.startswith(f"{FILES}/")
 
     @property
     def title(self) -> str:
@@ -136,6 +136,10 @@ def _opened(workspace: Workspace, source: Source) -> Iterator[tuple[str, tuple[O
             write_whole(draft, source.text)
         try:
             yield str(draft), of_file(draft)
+        except FieldError as error:
+            name = PurePath(source.file_name)
+            message = str(error).replace(str(draft), name.name).replace(draft.stem, name.stem)
+            raise FieldError(message, error.field, error.line) from None
         finally:
             draft.unlink()
     else:
@@ -148,10 +152,8 @@ def _opened(workspace: Workspace, source: Source) -> Iterator[tuple[str, tuple[O
 
 def _placed(message: str, source: Source, plate: str, given: Mapping[str, str]) -> FieldError:
     """On the draft's line, or at the option that the message names."""
-    if source.text is not None:
-        if found := re.match(rf"{re.escape(plate)}:(\d+): ", message):
-            return FieldError(message.replace(plate, source.file_name), "text", int(found[1]))
-        message = message.replace(plate, source.file_name)
+    if source.text is not None and (found := re.match(rf"{re.escape(plate)}:(\d+): ", message)):
+        return FieldError(message, "text", int(found[1]))
     stored = {name: value for name, value in given.items() if value.startswith(f"{FILES}/")}
     files = [name for name, value in stored.items() if file_name(value) in message]
     words = [word for word in re.findall(r"\w+", message) if word in given]

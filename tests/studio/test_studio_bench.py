@@ -21,7 +21,7 @@ def drawn(tab, selector="#picture"):
 
 
 def refusal(cli, *words):
-    return cli(*words, code=2).stderr.strip().removeprefix("Error: ")
+    return cli(*words, code=2).stderr.splitlines()[-1].removeprefix("Error: ")
 
 
 def test_plate_proof_and_drift_follow_colors_and_options(tab, repeat):
@@ -47,7 +47,7 @@ def test_every_registered_plate_is_drawn(tab):
     assert tab("#plate option").all_inner_texts() == names
     for name in names:
         tab.pick("Plate", name)
-        assert tab("#picture").evaluate("image => image.decode().then(() => image.width)") > 300
+        assert tab("#picture").evaluate("image => image.decode().then(() => image.width)") > 200
         assert tab("#reading").is_visible() == bool(illusionlab.load_plate(name).goals), name
         assert not tab(".problem:visible").count(), name
 
@@ -105,8 +105,9 @@ def test_mistakes_get_the_command_line_s_words_beside_their_field(tab, cli, writ
     tab.type("Grounds", "")
 
     tab.unfold("Search settings")
-    tab.type("Palettes to try", "0").press("Search")
-    expect(tab.problem("budget")).to_have_text(refusal(cli, "search", PLATE, "--budget", "0"))
+    for wrong in "0", "many":
+        tab.type("Palettes to try", wrong).press("Search")
+        expect(tab.problem("budget")).to_have_text(refusal(cli, "search", PLATE, "--budget", wrong))
 
     tab.drop(write("papers.txt", "no colors here"))
     said = refusal(cli, "search", PLATE, "--papers", "papers.txt")

@@ -39,7 +39,9 @@ export function command(text) {
     await navigator.clipboard.writeText(text);
     copy.textContent = "Copied";
   });
-  return make("div", { class: "command" }, make("code", {}, text), copy);
+  // Word by word, so that no line ends within an option's dashes.
+  const words = text.split(/(?<= )/).map((word) => make("span", {}, word));
+  return make("div", { class: "command" }, make("code", {}, ...words), copy);
 }
 
 // Under a form: that its job is under way, or its notes, its files and its command.

@@ -7,7 +7,7 @@ import { latest } from "./latest.js";
 import { showOptions } from "./options.js";
 import { problems } from "./problems.js";
 import { showPapers, showSlots } from "./slots.js";
-import { hideProof, room, showPictures, showStage } from "./stage.js";
+import { resetStage, room, showPictures, showStage } from "./stage.js";
 import { onChange, state, store } from "./state.js";
 
 const REST = 500;
@@ -81,7 +81,7 @@ function refresh(anew) {
   if (!anew) return live.update();
   subject++;
   errors.clear();
-  hideProof();
+  resetStage();
   live.restart();
 }
 

@@ -21,10 +21,13 @@ function headline({ state, report }) {
   return state === "cancelled" ? `Cancelled after ${tried}` : "The search failed";
 }
 
+// A palette that is on show already keeps its picture, which would otherwise flicker.
 function tile({ colors, reading }, source) {
+  const src = thumbnail({ source, colors });
+  const kept = $$("#palettes img").find((image) => image.getAttribute("src") === src);
   return make(
     "button", { type: "button", class: "tile", onclick: () => adopt(colors, false) },
-    make("img", { src: thumbnail({ source, colors }), alt: Object.entries(colors).flat().join(" ") }),
+    kept ?? make("img", { src, alt: Object.entries(colors).flat().join(" ") }),
     make("span", {}, `drift ${reading.drift}${reading.detail}`),
   );
 }

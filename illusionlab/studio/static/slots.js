@@ -30,7 +30,7 @@ function row({ name, kind, papers }, index) {
   const listed = Object.entries(papers).map(([color, label]) => new Option(label, color));
   return make(
     "div", { class: "slot", "data-field": `colors.${name}` },
-    picker, make("label", { for: text.id }, name), text, !derived && lock,
+    picker, make("label", { for: text.id }, ...name.split(/(?<=_)/).flatMap((part) => [part, make("wbr")])), text, !derived && lock,
     listed.length > 0 && make("select", { "aria-label": `Paper for ${name}`, onchange: choose }, ...listed),
   );
 }
