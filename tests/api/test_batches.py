@@ -220,6 +220,8 @@ def test_a_run_keeps_its_own_plate_when_the_file_is_edited(root, write):
     text = (root / "plates/munker-white.yaml").read_text()
     run = illusionlab.search(write("p.yaml", text), optimizer="random", budget=4, out="run", **RULE)
     assert len(score("run", sweep={"stripe": [1, 2]})) == 2 * len(run.palettes)
+    assert len(score("run", palettes=[{"stripe": 1}, {"bar": "red"}])) == 2 * len(run.palettes)
+    assert drifts(score("run", palettes=[run.best.colors])) == [run.best.drift]
     write("p.yaml", text.replace("[10, ", "[12, "))
     assert score("run")[0].drift == run.best.drift
     with pytest.raises(IllusionError, match="no longer the plate that was searched"):

@@ -3,10 +3,10 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from illusionlab.api.batches.subjects import Order, Scorer, Unscored
 from illusionlab.api.batches.variants import Variants
@@ -34,6 +34,10 @@ class Start:
     """The columns that name it."""
 
 
+Starts: TypeAlias = Callable[[set[str]], Sequence[Start]]
+"""Called with the slots that a table has columns for."""
+
+
 @dataclass(frozen=True, eq=False)
 class _Case:
     plate: Plate
@@ -46,7 +50,7 @@ class _Case:
 class PlateSubject:
     """Making one checks all that can be checked before a model loads."""
 
-    def __init__(self, order: Order, variants: Variants, starts: Sequence[Start]) -> None:
+    def __init__(self, order: Order, variants: Variants, starts: Starts) -> None:
         self._order, self._variants = order, variants
         self._conditions = conditions = self._read_conditions()
         self._options = self._option_columns()
@@ -58,7 +62,10 @@ class PlateSubject:
         self._slots = {k: name for k, name in self._slots.items() if k not in self._options}
         if plates:
             self._check_names(slots)
-        self._cases = [self._case(start, row) for start in starts for row in conditions.rows]
+        held = {
+            n for k, n in self._slots.items() if k in conditions.names.keys() - conditions.swept
+        }
+        self._cases = [self._case(start, row) for start in starts(held) for row in conditions.rows]
         unscored = [case for case in self._cases if isinstance(case, Unscored)]
         if len(unscored) == len(self._cases):
             raise IllusionError(unscored[0].error)
@@ -82,12 +89,15 @@ class PlateSubject:
             # A copy, so that what observers work out of its geometry is let go with it.
             plate = replace(variant, degrees=degrees)
             palettes = Palettes.join([case.palette for case in cases.values()])
-            options = ", ".join(f"{n}={v}" for n, v in next(iter(cases.values())).options.items())
+            options = next(iter(cases.values())).options
+            said = ", ".join(f"{name}={value}" for name, value in options.items())
+            # Other words or another picture move shapes too, but ask for no size.
+            sized = any(isinstance(value, int | float) for value in options.values())
             for juror in self._order.jury.jurors:
                 request, provenance = juror.request, juror.provenance(degrees)
                 objective, metric = request.objective(plate)(), request.settings.criteria.metric
-                how = rounding(plate, juror.observer, fixed)
-                rounded = how and f"With {options}, {how}."
+                how = rounding(plate, juror.observer, fixed) if sized else None
+                rounded = how and f"With {said}, {how}."
                 try:
                     scored = scorer(Evaluator(plate, juror.observer, objective, metric), palettes)
                 except IllusionError as error:

@@ -208,19 +208,22 @@ def _plate(plate: PlateLike, order: Order, many: bool) -> Subject:
         if isinstance(plate, str | OsPathLike)
         else variants.get(order.plate_options).name
     )
-    colors: Mapping[str, str] = {}
-    if not order.colors and order.palettes is None and (many or order.many):
-        colors = _shipped_colors(variants)
-    return PlateSubject(order, variants, [Start(colors, {"plate": name})])
+
+    def starts(in_table: set[str]) -> list[Start]:
+        colorless = (many or order.many) and not (order.colors or in_table)
+        return [Start(_shipped_colors(variants) if colorless else {}, {"plate": name})]
+
+    return PlateSubject(order, variants, starts)
 
 
 def _shipped_colors(variants: Variants) -> Mapping[str, str]:
     """Those that `render` would draw it in."""
     from illusionlab.api.exhibits import shipped
 
-    if None in variants.defaults.values():
+    try:
+        plate = variants.get({})
+    except IllusionError:  # It needs an option, and so is in no gallery.
         return {}
-    plate = variants.get({})
     exhibit = shipped(plate)
     colors = exhibit.cards[0].colors if exhibit else next(iter(plate.examples), {})
     if colors:
@@ -236,13 +239,12 @@ def _run(source: Result | PathLike, name: str | int, order: Order) -> Subject:
         run, begun_in, name = folder.read_result(), folder.begun_in(), Path(source).resolve().name
     if not run.found:
         _log.warning("The run of %s found nothing, so its closest try is scored.", run.plate.name)
-    starts = [
-        Start(
-            {slot: score.colors[slot] for slot in run.plate.settable}, {"run": name, "rank": rank}
-        )
-        for rank, score in enumerate(run.palettes, start=1)
-    ]
-    if order.palettes is not None:
-        starts = [Start({}, {"run": name})]
+
+    def starts(in_table: set[str]) -> list[Start]:
+        if in_table and in_table >= run.plate.searched.keys() - order.colors.keys():
+            return [Start({}, {"run": name})]
+        palettes = ({s: score.colors[s] for s in run.plate.settable} for score in run.palettes)
+        return [Start(colors, {"run": name, "rank": n}) for n, colors in enumerate(palettes, 1)]
+
     variants = Variants.of_run(run, begun_in, order.papers)
     return PlateSubject(replace(order, jury=order.jury.after(run.record)), variants, starts)
