@@ -66,7 +66,7 @@ def _place(panel: Panel, mark: Mark, scoring_size: int) -> _Place:
         on_it = np.linalg.norm(_nearest(depth > radius * 0.7, at) - at) < 1
         inner = depth >= min(0.85 * depth.max(), radius / 2)
         return _Place(at / scale, None if on_it else _nearest(inner, at) / scale)
-    heart = _nearest(roomy, _points(own).mean(axis=0))
+    heart = _nearest(depth >= 0.97 * depth.max(), _points(own).mean(axis=0))
     if depth.max() > radius:
         return _Place(heart / scale, None)
     # Beside it: off every target if there is room, and inside the panel.

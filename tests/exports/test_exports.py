@@ -69,6 +69,7 @@ def test_a_stimulus_carries_a_record_of_how_it_was_made(cli):
     record = json.loads(Path("a-record.json").read_text())
     assert record["colors"] == illusionlab.load("run").palettes[1].colors
     assert (record["settings"]["seed"], record["mask_levels"]) == (4, {"left": 127, "right": 255})
+    assert record["provenance"]["observer"] == "surround"
     assert json.loads(Image.open("a.png").text["illusionlab"])["colors"] == record["colors"]
 
 
