@@ -145,6 +145,9 @@ def _plan(
     settings = request.settings.but(
         optimizer=name, optimizer_options=options, **_FAIR, **vars(bounds)
     )
+    if not (settings.strategy.budget or settings.strategy.batch):
+        # Left open, it would grow with the baseline's batch.
+        settings = settings.but(budget=lineup.first_budget)
     own = {"optimizer": entry} if label in rivals and (entry := rivals[label].entry) else {}
     if label in lineup.python_optimizers and not own:
         raise IllusionError(f"optimizer {label} was a Python object; give it again to resume")

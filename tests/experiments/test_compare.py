@@ -195,6 +195,12 @@ def test_the_baselines_batch_changes_none_of_its_trials():
     assert [trial.colors for trial in whole] == [trial.colors for trial in single]
 
 
+@pytest.mark.parametrize("batch", [None, 8])
+def test_the_default_budget_is_the_same_for_all(batch):
+    runs = illusionlab.compare(PLATE, "cma-es", observer="surround", seeds=1, batch=batch).runs
+    assert len(runs[PLATE]["random"][0]) == len(runs[PLATE]["cma-es"][0])
+
+
 def test_all_get_equal_model_work(watched):
     illusionlab.compare(PLATE, "composite,cma-es", observer="watched", seeds=1, budget=10)
     assert [steps for _, steps in watched.LOG] == [15] * 60
