@@ -8,8 +8,8 @@ reveal: fade
 parameters: {stripe: 1}
 colors:
   bar: {lightness: [68, 88]}  # At the stripes' own lightness, the bars melt into them.
-  first: {lightness: [25, 62], chroma: [30, 80]}
-  second: {lightness: [25, 62], chroma: [30, 80]}
+  first: {lightness: [25, 62], chroma: [30, 60]}
+  second: {lightness: [25, 62], chroma: [30, 60]}
 marks: {left: [18, 29.5], right: [46, 29.5]}
 shapes:
   - {stripes: [0, 0, 64, 32], width: $stripe, run: horizontal, color: [first, second]}
