@@ -1,7 +1,7 @@
 """Draws the letters that show a reader where the targets are."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from illusionlab.color import Bools, Floats, from_hex, to_lab
+from illusionlab.exports.artwork import Artwork
 from illusionlab.stimuli.marks import Mark
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.raster import rasterize
@@ -37,22 +38,32 @@ def labels_of(panel: Panel, scoring_size: int) -> NDArray[np.int32]:
     return rasterize(panel, *panel.pixel_size(max(_FINE, scoring_size))).labels
 
 
-def lettering(plate: Plate, panel: Panel, shown: Mapping[str, str]) -> Iterator[Shape]:
-    """The marks of the targets in this panel: one of the plate's own, its scene, or a proof."""
+def lettering(plate: Plate, panel: Panel, shown: Mapping[str, str] | None) -> Iterator[Shape]:
+    """The marks of the targets in this panel: one of the plate's own, its scene, or a proof.
+
+    Where the targets' colors are not known, every letter gets a disc to stand on.
+    """
     own, radius = panel in plate.panels, _RADIUS * panel.height
     for mark in plate.marks:
         if mark.target not in panel.targets:
             continue
         place = _place(panel, mark if own else Mark(mark.target), plate.scoring_size)
         (x, y), ink = place.at.tolist(), _INK
-        if place.leads_to is not None:
+        if place.leads_to is not None or shown is None:
             for color, extra in (_INK, _LINE * radius), (_PAPER, 0):
-                half = _LINE * radius * 0.7 + extra * 0.7
-                yield Shape(line(place.at, place.leads_to, half), color)
+                if place.leads_to is not None:
+                    yield Shape(
+                        line(place.at, place.leads_to, 0.7 * (_LINE * radius + extra)), color
+                    )
                 yield Shape(Ellipse(x, y, radius + extra, radius + extra), color)
         elif to_lab(from_hex(shown[mark.target]) / 255)[0] < 58:
             ink = _PAPER
         yield Shape(_letter(plate.letters[mark.target], x, y, _CAPITAL * radius), ink)
+
+
+def overlay(plate: Plate) -> Artwork:
+    """The marks alone, to lay over the plate in any colors."""
+    return Artwork(tuple(replace(p, shapes=(*lettering(plate, p, None),)) for p in plate.panels))
 
 
 @lru_cache(64)

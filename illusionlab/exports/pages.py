@@ -11,6 +11,7 @@ from markupsafe import Markup
 from illusionlab.color import from_lab, to_bytes, to_hex
 from illusionlab.exports import playground, sharing, words
 from illusionlab.exports.exhibit import Exhibit
+from illusionlab.exports.marks import overlay
 from illusionlab.exports.size import Size
 from illusionlab.exports.svg import data_uri, svg
 
@@ -28,6 +29,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "svg": lambda artwork, title: Markup(svg(artwork, title, detail=864)),
         "thumbnail": lambda card, title: Markup(svg(card.showpiece(False)[0], title, detail=240)),
+        "marks": lambda plate: Markup(svg(overlay(plate), "Marks", paper=False)),
         "data_uri": data_uri,
         "lab_hex": lambda lab: to_hex(to_bytes(from_lab(np.array(lab)))),
         "in_words": sharing.in_words,

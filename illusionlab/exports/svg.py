@@ -21,8 +21,11 @@ def data_uri(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
-def svg(artwork: Artwork, title: str, detail: int = 1152) -> str:
-    """`detail` is the height in pixels of any gradients, veils and shadows."""
+def svg(artwork: Artwork, title: str, detail: int = 1152, paper: bool = True) -> str:
+    """`detail` is the height in pixels of any gradients, veils and shadows.
+
+    Without `paper`, it is clear where no shape lies.
+    """
     width = artwork.aspect * _HEIGHT
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:g}" height="{_HEIGHT}" '
@@ -31,7 +34,7 @@ def svg(artwork: Artwork, title: str, detail: int = 1152) -> str:
     ]
     for panel, edge in zip(artwork.panels, artwork.edges, strict=False):
         # Browsers antialias a clip, which leaves a seam between panels, so clip only if needed.
-        boxes = np.array([shape.figure.box for shape in panel.shapes])
+        boxes = np.array([shape.figure.box for shape in panel.shapes]).reshape(-1, 4)
         spills = (boxes < -1e-9).any() or (
             boxes > np.array([panel.width, panel.height] * 2) + 1e-9
         ).any()
@@ -40,16 +43,16 @@ def svg(artwork: Artwork, title: str, detail: int = 1152) -> str:
             f'height="{_HEIGHT}" viewBox="0 0 {panel.width:g} {panel.height:g}" '
             f'overflow="{"hidden" if spills else "visible"}">'
         )
-        parts += [*_elements(panel, detail), "</svg>"]
+        parts += [*_elements(panel, detail, paper), "</svg>"]
     return "".join(parts) + "</svg>\n"
 
 
-def _elements(panel: Panel, detail: int) -> Iterator[str]:
+def _elements(panel: Panel, detail: int, paper: bool) -> Iterator[str]:
     pixels, rest = split(panel, detail)
     size = f'width="{panel.width:g}" height="{panel.height:g}"'
     if pixels is not None:
         yield f'<image {size} preserveAspectRatio="none" href="{data_uri(encode(pixels))}"/>'
-    elif rest.shapes[0].figure != Rect(0, 0, panel.width, panel.height):
+    elif paper and rest.shapes[0].figure != Rect(0, 0, panel.width, panel.height):
         yield f'<rect {size} fill="#ffffff"/>'
     # The colors of one logo abut along every cell, where smoothing would leave seams.
     frames = Counter(s.figure.frame for s in rest.shapes if isinstance(s.figure, Bitmap))
