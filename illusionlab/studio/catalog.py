@@ -1,15 +1,16 @@
 """What the page offers: plates, observers and formats, and plates as text to begin editing from."""
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-import yaml
-
 from illusionlab.api.plates import list_all
 from illusionlab.api.rendering import SUFFIXES
 from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.extensions.registry import Registry
 from illusionlab.files import file_name, read_text
 from illusionlab.inputs import yaml_tree
 from illusionlab.studio import sources
@@ -32,9 +33,9 @@ class Catalog:
     starter: str
 
 
-def observers(workspace: Workspace) -> list[str]:
+def observers() -> list[str]:
     """Those that need nothing but a name, with the live one first."""
-    names = [name for name in workspace.registry.entries["observer"] if name != DEFAULTS.distilled]
+    names = [name for name in Registry().entries["observer"] if name != DEFAULTS.distilled]
     return sorted(names, key=lambda name: name != DEFAULTS.live_observer)
 
 
@@ -44,7 +45,7 @@ def catalog(workspace: Workspace) -> Catalog:
         folder=str(workspace.root),
         plates=listing["plates"],
         problems=listing["problems"],
-        observers=observers(workspace),
+        observers=observers(),
         formats=SUFFIXES,
         first_plates={
             "plates": DEFAULTS.plain_plate,
@@ -64,7 +65,7 @@ def as_draft(workspace: Workspace, source: Source) -> Source:
     options, name = dict(source.options), source.title
     if source.is_file:
         text = read_text(workspace.file(source.plate), yaml_tree.MAX_BYTES)
-    elif isinstance(path := workspace.registry.find("plate", source.plate).factory, Path):
+    elif isinstance(path := Registry().find("plate", source.plate).factory, Path):
         text, name = read_text(path, yaml_tree.MAX_BYTES), f"my-{name}"
         for beside in path.parent.iterdir():
             if beside.name in text and beside.is_file() and beside != path:
@@ -77,15 +78,13 @@ def as_draft(workspace: Workspace, source: Source) -> Source:
 
 def _around_generator(workspace: Workspace, source: Source) -> str:
     loaded = sources.load(workspace, source)
-    given = {
-        option.name: loaded.options.get(option.name, option.default) for option in loaded.offered
-    }
-    given |= {o.name: file_name(given[o.name]) for o in loaded.offered if o.kind == "file"}
-    plate = {"generator": source.plate, "with": {name: v for name, v in given.items() if v}}
-    # Every value is read as text, so none needs quotes to stay what it is.
-    return yaml.dump(
-        {key: value for key, value in plate.items() if value},
-        Dumper=yaml.BaseDumper,
-        sort_keys=False,
-        allow_unicode=True,
-    )
+    lines = []
+    for option in loaded.offered:
+        if value := loaded.options.get(option.name, option.default):
+            value = file_name(value) if option.kind == "file" else value
+            lines.append(f"  {option.name}: {_scalar(value)}\n")
+    return f"generator: {_scalar(source.plate)}\n" + "with:\n" * bool(lines) + "".join(lines)
+
+
+def _scalar(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w.-]*", text) else json.dumps(text, ensure_ascii=False)

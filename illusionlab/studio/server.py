@@ -45,7 +45,7 @@ class Studio:
             raise
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         self.address, self.folder = f"http://{HOST}:{port}/{token}/", workspace.root
-        self._jobs = Jobs(workspace)
+        self._listener, self._jobs = listener, Jobs(workspace)
         config = uvicorn.Config(
             Guard(application(workspace, self._jobs, token), port, token),
             log_config=None,
@@ -69,6 +69,7 @@ class Studio:
         """Searches that are under way are cancelled, and can be continued later."""
         self._server.should_exit = True
         self._thread.join()
+        self._listener.close()
         self._jobs.cancel_all()
 
     def __enter__(self) -> Self:

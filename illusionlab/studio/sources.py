@@ -14,6 +14,7 @@ from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.exports.card import Card
 from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.extensions.registry import Registry
 from illusionlab.files import check_limit, file_name, write_whole
 from illusionlab.inputs import yaml_tree
 from illusionlab.observers.calibrated import CalibratedObserver
@@ -147,7 +148,7 @@ def _opened(workspace: Workspace, source: Source) -> Iterator[tuple[str, tuple[O
             if source.is_file:
                 yield str(path := workspace.file(source.plate)), of_file(path)
             else:
-                yield source.plate, of_entry(workspace.registry.find("plate", source.plate))
+                yield source.plate, of_entry(Registry().find("plate", source.plate))
 
 
 def _placed(message: str, source: Source, plate: str, given: Mapping[str, str]) -> FieldError:

@@ -5,12 +5,11 @@ import os
 import re
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Self
 
 from illusionlab.errors import IllusionError
-from illusionlab.extensions.registry import Registry
 from illusionlab.files import check_writable, file_name, write_whole
 
 FILES, RESULTS, JOBS = "files", "results", "jobs"
@@ -35,8 +34,6 @@ class Workspace:
     """A stored file is never replaced, so a command that names it goes on giving one result."""
 
     root: Path
-    registry: Registry = field(default_factory=Registry, compare=False)
-    """The plugins that were installed when the studio started."""
 
     @classmethod
     def at(cls, folder: Path) -> Self:

@@ -144,6 +144,9 @@ def test_words_become_an_illusion(tab, repeat):
     illusionlab.render("lettering", tab.colors(), "own.png", plate_options={"text": words})
     folder = repeat(tab.command("#export"))[1]
     assert picture == (folder / name).read_bytes() == (folder / "own.png").read_bytes()
+    shown = drawn(tab)
+    tab.press("Edit YAML")
+    assert drawn(tab.arrive("editor")) == shown
 
 
 def test_a_photograph_becomes_an_illusion_of_the_object_that_is_clicked(tab, tmp_path, repeat):
