@@ -78,10 +78,10 @@ def _place(panel: Panel, mark: Mark, scoring_size: int) -> _Place:
         inner = depth >= min(0.85 * depth.max(), radius / 2)
         return _Place(at / scale, None if on_it else _nearest(inner, at) / scale)
     heart = _nearest(depth >= 0.97 * depth.max(), _points(own).mean(axis=0))
-    if depth.max() > radius:
-        return _Place(heart / scale, None)
-    # Beside it: off every target if there is room, and inside the panel.
     fits = (_depth(np.ones_like(own)) > 1.5 * radius) & (_from(heart, own) > 2.5 * radius)
+    if depth.max() > radius or not fits.any():
+        return _Place(heart / scale, None)
+    # Beside it, and off every target if there is room.
     clear = fits & (_depth(labels == 0) > 1.5 * radius)
     at = _nearest(clear if clear.any() else fits, heart)
     return _Place(at / scale, _nearest(roomy & (_from(at, own) > 2 * radius), at) / scale)
