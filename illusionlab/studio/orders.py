@@ -171,7 +171,7 @@ def _pick(workspace: Workspace, jobs: Jobs, bench: Bench) -> tuple[Pick, int | N
     with suppress(IllusionError):  # The run is under way, or was deleted.
         status = jobs.status(bench.run or "")
         same = status.job.bench and status.job.bench.source == bench.source
-        if same and status.state != "running":
+        if same and status.state == "done":  # A cancelled run's ranks change if it is continued.
             for rank, score in enumerate(load(workspace.root / run).palettes, start=1):
                 if bench.colors.items() <= score.colors.items():
                     return Pick(run, bench.colors), rank

@@ -166,7 +166,10 @@ def _command(workspace: Workspace, source: Source, loaded: Loaded, card: Card) -
         return None
     plate, keywords = card.plate, {"plate_options": loaded.options, "papers": loaded.freeing}
     colors = changed(plate, settable(card))
-    if plate.goals:
+    # With papers, `score` takes no other colors.
+    lists = {n: slot.colors for n, slot in plate.searched.items() if isinstance(slot, Choice)}
+    stray = loaded.freeing and any(colors[slot] not in listed for slot, listed in lists.items())
+    if plate.goals and not stray:
         call = Call("score", name, keywords | {"observer": DEFAULTS.live_observer}, colors)
     else:
         call = Call("render", name, keywords, colors, {"out": "plate.png"})

@@ -57,6 +57,9 @@ def test_a_search_keeps_to_locks_and_papers_and_ends_in_a_worksheet(tab, studio,
         (tab.pick("Plate", plate) if plate else tab).press("Collect")
         expect(tab("#collected")).to_have_text(str(count))
     cross = tab.colors()["cross"]
+    assert json.loads(repeat(tab.command("#again"), "--json")[0])["colors"] == tab.colors()
+    folder = repeat(tab.type("cross", "#123456").command("#again"))[1]
+    assert (0x12, 0x34, 0x56) in {c for _, c in Image.open(folder / "plate.png").getcolors(9999)}
     tab.go("worksheet").press("Remove 2. snake")
     tab.press("Move up 2. reversed-grounds")
     expect(tab("#entries .tile")).to_have_text(["1. reversed-grounds", "2. simultaneous-contrast"])
