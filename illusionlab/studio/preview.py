@@ -174,8 +174,3 @@ def _command(workspace: Workspace, source: Source, loaded: Loaded, card: Card) -
     else:
         call = Call("render", name, keywords, colors, {"out": "plate.png"})
     return call.command(workspace.root)
-
-
-def warm_up(workspace: Workspace) -> None:
-    """The first reading imports its libraries, which can be done while the browser opens."""
-    preview(workspace, Look(Bench(Source(DEFAULTS.plain_plate))))

@@ -1,5 +1,6 @@
 """The server: a socket on loopback, and a thread that answers it."""
 
+import gc
 import secrets
 import socket
 import threading
@@ -11,10 +12,13 @@ from typing import Self
 import uvicorn
 
 from illusionlab.errors import IllusionError, check_range
+from illusionlab.extensions.defaults import DEFAULTS
+from illusionlab.studio.bench import Bench
 from illusionlab.studio.guard import HOST, Guard
 from illusionlab.studio.jobs import Jobs
-from illusionlab.studio.preview import warm_up
+from illusionlab.studio.preview import Look, preview
 from illusionlab.studio.routes import application
+from illusionlab.studio.sources import Source
 from illusionlab.studio.workspace import Workspace
 
 
@@ -32,6 +36,12 @@ def listen(port: int | None, usual: int) -> socket.socket:
     # Or a small answer waits 40 ms for its header to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _warm_up(workspace: Workspace) -> None:
+    """The first reading imports its libraries, which can be done while the browser opens."""
+    preview(workspace, Look(Bench(Source(DEFAULTS.plain_plate))))
+    gc.freeze()  # Or a collection now and then goes through them all, and holds up an answer.
 
 
 class Studio:
@@ -58,7 +68,8 @@ class Studio:
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
-        threading.Thread(target=warm_up, args=(workspace,), daemon=True).start()
+        self._warming = threading.Thread(target=_warm_up, args=(workspace,), daemon=True)
+        self._warming.start()
 
     def wait(self) -> None:
         """Until it is stopped, or Ctrl-C."""
@@ -71,6 +82,8 @@ class Studio:
         self._thread.join()
         self._listener.close()
         self._jobs.cancel_all()
+        self._warming.join()
+        gc.unfreeze()
 
     def __enter__(self) -> Self:
         return self
