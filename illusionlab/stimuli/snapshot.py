@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import fields
@@ -107,7 +108,7 @@ def _is_a(value: Any, hint: Any) -> bool:
     if origin is Mapping:
         return isinstance(value, Mapping) and all(_is_a(item, inner[1]) for item in value.values())
     if hint in (float, bool):
-        return isinstance(value, int | float)
+        return isinstance(value, int | float) and math.isfinite(value)
     return isinstance(value, hint if hint in (str, int, NoneType, Photo, *_PARTS) else np.ndarray)
 
 

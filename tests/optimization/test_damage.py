@@ -59,3 +59,12 @@ def test_a_search(name):
 def test_a_comparison():
     illusionlab.compare("snake", "random", observer="none", seeds=1, budget=1, out="whole")
     assert refusals("run.json", [lambda: illusionlab.compare(resume="run")], 30) > 15
+
+
+def test_a_saved_shape_of_infinite_size_is_damage():
+    illusionlab.search("simultaneous-contrast", observer="none", budget=1, out="run")
+    run = json.loads((path := Path("run/run.json")).read_text())
+    run["plate"]["panels"][0]["shapes"][0]["figure"]["width"] = 1e400
+    path.write_text(json.dumps(run))
+    with pytest.raises(IllusionError, match=r"run\.json"):
+        illusionlab.load("run")

@@ -1,6 +1,5 @@
 """Which searches a comparison is made of, as its folder keeps that."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -88,7 +87,6 @@ class ComparisonRecord:
 
     @classmethod
     def from_json(cls, run: Mapping[str, Any]) -> Self:
-        json.dumps(run["plates"], allow_nan=False)  # An infinite shape cannot be drawn.
         record = cls(
             lineup=typed(Lineup, run["settings"]),
             changes=typed(PlateChanges, run["settings"]),
