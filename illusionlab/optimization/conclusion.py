@@ -40,7 +40,7 @@ def conclude(
     if short and not standard.leans_against:
         said += notes.on_bounds(search, best[0], record.origin.automatic)
     said += notes.on_method(search, best[0], not objection, recipe)
-    said += notes.on_course(search, trials, interrupted)
+    said += notes.on_course(search, trials, interrupted, folder.read_notes())
     result = Result(
         plate=plate,
         aim=aim,

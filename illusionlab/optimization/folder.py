@@ -1,7 +1,7 @@
 """The folder that a search or a comparison is kept in."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -133,6 +133,13 @@ class RunFolder:
     def read_search(self) -> tuple[Plate, SearchRecord]:
         with self.reading_run("search") as run:
             return snapshot.restore(run["plate"]), SearchRecord.from_json(run["settings"])
+
+    def read_notes(self) -> Sequence[str]:
+        """Of the result so far. A resume needs none, so one that is damaged has none."""
+        if self.path and self.resumed:
+            with suppress(IllusionError), reading(self.path / RESULT):
+                return typed(_SavedResult, read_record(self.path / RESULT)).notes
+        return ()
 
     def read_result(self) -> Result:
         plate, _ = self.read_search()

@@ -8,6 +8,11 @@ from illusionlab.optimization.space.limits import pressed
 from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.scores import Score
 
+_STRAYED = (
+    "The optimizer has changed since this run began, so it did not go on as an unbroken run "
+    "would. Every figure is still as measured."
+)
+
 
 def on_method(search: Search, best: Score, found: bool, recipe: Mapping[str, Any]) -> Iterator[str]:
     """`recipe` holds the settings of the one that the search named, if it named one."""
@@ -34,7 +39,10 @@ def on_bounds(search: Search, best: Score, automatic: Collection[str]) -> Iterat
             )
 
 
-def on_course(search: Search, trials: Sequence[Trial], interrupted: bool) -> Iterator[str]:
+def on_course(
+    search: Search, trials: Sequence[Trial], interrupted: bool, earlier: Sequence[str]
+) -> Iterator[str]:
+    """`earlier` are the run's notes before a resume, which replays nothing if nothing is left."""
     if errors := [trial.error for trial in trials if trial.error]:
         # Not the error itself, which may name folders, since notes go onto pages.
         yield f"{len(errors)} of {len(trials)} trials failed. Each trial's record has its error."
@@ -46,8 +54,5 @@ def on_course(search: Search, trials: Sequence[Trial], interrupted: bool) -> Ite
         yield f"All {search.length} palettes that the lists allow were tried."
     if 2 * (distinct := len({tuple(trial.colors.values()) for trial in trials})) < len(trials):
         yield f"The optimizer repeated itself: only {distinct} of its palettes differ."
-    if search.strayed:
-        yield (
-            "The optimizer has changed since this run began, so it did not go on as an unbroken "
-            "run would. Every figure is still as measured."
-        )
+    if search.strayed or _STRAYED in earlier:
+        yield _STRAYED
