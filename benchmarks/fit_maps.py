@@ -48,11 +48,10 @@ print("| Plate | Any colors | Near its palette | Seconds to fit |\n| --- | --- |
 for name in named or built_in:
     if not (plate := illusionlab.load_plate(name)).goals:
         continue
-    if not plate.goals:
-        continue
     exhibit = exhibits.shipped(plate) or exhibits.unsearched(plate)
-    # The first is the one to beat, so it counts most.
-    cards = *exhibit.cards[:1] * 3, *exhibit.cards[1:3], exhibit.foil
+    # The best is the one to beat, so it counts most.
+    best = next((card for card in exhibit.cards if card.best), exhibit.cards[0])
+    cards = best, best, *exhibit.cards, exhibit.foil
     own = [card.colors for card in cards if card]
     # With no slot fixed, the map also serves a run that fixes other colors.
     plate = replace(plate, slots={**plate.slots, **dict.fromkeys(plate.settable, Free())})

@@ -2,8 +2,8 @@
 
     python benchmarks/waiting.py [--baseline COMMIT] [--seeds N] [PLATE ...]
 
-Each time is a whole process's. The best known value is that of the plate's shipped palette, from a
-longer search with seed 0, or a better one from here, where seeds begin at 301.
+Each time is a whole process's. The best known value is that of the longer search, with seed 0,
+which gave the plate's shipped palettes, or a better one from here, where seeds begin at 301.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from sklearn.datasets import load_sample_image
 from timing import run
 
 import illusionlab
+from illusionlab.api.exhibits import FOUND
 
 FIRST = "simultaneous-contrast"
 
@@ -54,7 +55,7 @@ print("| --- | --- | --- | --- | --- |")
 for plate in arguments.plates or [n for n in built_in if illusionlab.load_plate(n).goals]:
     seconds, megabytes, values = zip(*searches(plate, arguments.seeds), strict=True)
     quick = median(s for s, _, _ in searches(plate, arguments.seeds, "--observer", "instant"))
-    best = max(illusionlab.render(plate).score.value, *values)
+    best = max(json.loads((FOUND / f"{plate}.json").read_text())["best_known"], *values)
     short = (best - median(values)) / abs(best)
     cells = f"{median(seconds):.1f}", f"{max(megabytes):.0f}", f"{short:.1%}", f"{quick:.1f}"
     print("|", " | ".join([plate, *cells]), "|", flush=True)

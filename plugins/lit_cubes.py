@@ -47,6 +47,7 @@ def lit_cubes() -> Plate:
             2 * _SCENE[0], _SCENE[1], (*_in_room("left", 0), *_in_room("right", _SCENE[0]))
         ),
         marks=tuple(map(Mark, _LIT)),
+        examples=({"left_light": "#f5e080", "right_light": "#9aaaff"},),
     )
 
 

@@ -11,11 +11,12 @@ from scipy.ndimage import binary_erosion, find_objects, label
 import illusionlab
 from illusionlab import IllusionError, testing
 from illusionlab.api import exhibits
-from illusionlab.color import from_hex, to_hex
+from illusionlab.color import from_hex, to_hex, to_lab, to_lch
 from illusionlab.exports.card import Card
 from illusionlab.exports.png import draw
 
 CHECKSUMS = Path(__file__).parents[1] / "data" / "checksums.json"
+FAMILIES = "red", "yellow", "green", "blue", "violet"
 NAMES = [p["name"] for p in illusionlab.list()["plates"] if p["package"] == "illusionlab"]
 
 
@@ -67,6 +68,32 @@ def test_each_cites_its_origin_and_ships_scored_palettes(name):
     again = illusionlab.score(name, palettes=[strong.colors, weak.colors], observer="instant")
     assert again[0].value > again[1].value
     assert again[0].drift == pytest.approx(strong.score.drift, abs=1, rel=0.15)
+
+
+def family(color):
+    _, chroma, hue = to_lch(to_lab(from_hex(color) / 255))
+    return "gray" if chroma < 10 else FAMILIES[np.searchsorted([50, 105, 185, 290, 340], hue) % 5]
+
+
+def families(card):
+    """Of the first target and of the grounds, or of all its colors if it has no target."""
+    targets = [*card.score.targets.values()] if card.score else []
+    grounds = [target.inducing for target in targets] or card.colors.values()
+    return family(targets[0].shown) if targets else None, frozenset(map(family, grounds))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_ships_four_palettes_of_different_hues(name):
+    plate = illusionlab.load_plate(name)
+    cards = (exhibits.shipped(plate) or exhibits.unsearched(plate)).cards
+    assert not any(card.objection for card in cards)
+    assert len(set(map(families, cards))) >= 4
+
+
+def test_few_plates_lead_with_red_against_green():
+    leads = [families(illusionlab.render(name))[1] for name in NAMES]
+    assert len(NAMES) >= 22
+    assert sum({"red", "green"} <= grounds for grounds in leads) <= len(NAMES) / 3
 
 
 @pytest.mark.parametrize(
