@@ -275,14 +275,14 @@ def _size_that_holds(panels: Sequence[Panel]) -> int:
 def _neighbor(panel: Panel, raster: Raster, label: int) -> str:
     """The paint that borders a target most, other than its own. On a picture, the color there."""
     mask, border = raster.labels == label, raster.border(label)
-    if (pasted := raster.pasted) and pasted.where[border].mean() > 0.5:
-        return mean_color(pasted.colors[border[pasted.where]])
     shares, through = np.zeros(len(panel.paints) + 1), border.astype(float)
     for wash in reversed(raster.washes):
         # What lies over the target as well does not set it off from its ground.
         if not wash.alpha[mask[wash.window]].any():
             shares[wash.paint] += (through[wash.window] * wash.alpha).sum()
             through[wash.window] *= 1 - wash.alpha
+    if (pasted := raster.pasted) and through[border & pasted.where].sum() > border.sum() / 2:
+        return mean_color(pasted.colors[border[pasted.where]])
     np.add.at(shares, raster.base[border], through[border])
     shares[raster.base[mask]] = -1
     return (*panel.paints, "#ffffff")[shares.argmax()]

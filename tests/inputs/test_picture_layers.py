@@ -105,3 +105,14 @@ def test_a_damaged_picture_in_a_saved_plate_is_named(pixels):
     object.__setattr__(plate.panels[0].shapes[1], "photo", photo)
     with pytest.raises(IllusionError, match="damaged"):
         snapshot.unpack(snapshot.pack(plate))
+
+
+def test_a_thick_veil_between_a_picture_and_a_target_is_its_inducer(pixels):
+    under = "  - {rect: [0, 0, 32, 32], color: veil, opacity: %s}\n  - {rect: [10"
+
+    def inducer(opacity):
+        text = (PLATE % "halves.png").replace("  - {rect: [10", under % opacity)
+        Path("own/plate.yaml").write_text(text)
+        return illusionlab.load_plate("own/plate.yaml").inducers["left"]
+
+    assert inducer(0.8) == "veil" and inducer(0.2).startswith("#")
