@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -55,6 +55,8 @@ def gallery(
     if path.suffix.lower() not in (".html", ".pdf"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")
     check_range("different", different, 0, 1)
+    if different != DIFFERENT and path.suffix.lower() != ".pdf":
+        raise IllusionError("different is for a worksheet; end the file's name in .pdf")
     check_destination(path, force)
     named = plates if isinstance(plates, Sequence) and not isinstance(plates, str) else [plates]
     wanted = _rank(rank)
@@ -91,7 +93,7 @@ def _rank(given: int | str) -> int | None:
 
 def _named(source: Source, rank: int | None) -> list[Exhibit]:
     if isinstance(source, str | Path) and Path(source).suffix.lower() == collection.SUFFIX:
-        return [_picked(pick) for pick in collection.read_collection(Path(source))]
+        return [*_collected(Path(source))]
     if isinstance(source, str) and (own := _RANKED.fullmatch(source)) and not Path(source).exists():
         source, rank = own[1], _rank(own[2])
     return [_palettes_of(source).showing(rank)]
@@ -106,6 +108,14 @@ def _palettes_of(source: Source) -> Exhibit:
     assert not isinstance(source, Result)
     plate = load_plate(source)
     return exhibits.shipped(plate) or exhibits.unsearched(plate)
+
+
+def _collected(path: Path) -> Iterator[Exhibit]:
+    for number, pick in enumerate(collection.read_collection(path), start=1):
+        try:
+            yield _picked(pick)
+        except IllusionError as error:
+            raise IllusionError(f"{path}, palette {number}: {error}") from error
 
 
 def _picked(pick: collection.Pick) -> Exhibit:

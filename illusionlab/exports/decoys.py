@@ -1,5 +1,6 @@
 """Plates whose targets really differ, so that a worksheet's answer cannot be guessed."""
 
+import logging
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from illusionlab.exports.words import called, change
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Panel
 
+_log = logging.getLogger(__name__)
 _UNDONE = 0.5
 """The share of the illusion that is painted out. The rest keeps the plate from being easy."""
 _LEAST_MOVE, _PLAIN = 10, 4
@@ -34,6 +36,12 @@ def with_decoys(cards: Sequence[Card], share: float) -> list[Card]:
     for index in questions:
         if wanted > 0 and (card := decoy(cards[index])):
             mixed[index], wanted = card, wanted - 1
+    if wanted > 0:
+        _log.warning(
+            "The answer is Different for only %d of the %d plates: the rest cannot be repainted.",
+            sum(not mixed[index].same for index in questions),
+            len(questions),
+        )
     return mixed
 
 
@@ -54,8 +62,8 @@ def decoy(card: Card) -> Decoy | None:
         color = to_bytes(from_lab(shown + move))
         if delta_e(shown, moved := to_lab(color / 255)) >= _PLAIN:
             trick = (
-                f"One color was changed for this sheet: {called(plate, target)} really is "
-                f"{change(shown, moved)} than {called(plate, other)}. "
+                f"One color was changed for this sheet: {called(card, target)} really is "
+                f"{change(shown, moved)} than {called(card, other)}. "
                 "The surroundings push the other way."
             )
             return Decoy(_repainted(plate, target, to_hex(color)), card.colors, trick=trick)

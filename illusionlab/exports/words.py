@@ -15,6 +15,7 @@ from illusionlab.stimuli.slots import Choice, Fixed
 _GRAYISH = 8.0
 _UNCHANGED = "unchanged"
 _MOST_LISTED = 24
+_ORDINALS = {"first", "second", "third"}
 _HUES = {
     "redder": 25,
     "yellower": 90,
@@ -36,6 +37,7 @@ _NAMES = {
     295: ("dark blue", "blue", "lavender"),
     322: ("purple", "purple", "lilac"),
 }
+_GRAYS = "dark gray", "gray", "light gray"
 _DARK, _LIGHT = 42, 70
 
 
@@ -70,9 +72,10 @@ def change(shown: Floats, seen: Floats) -> str:
 
 
 def color_name(color: str) -> str:
-    """Of a color that is not gray. One hue has several names, by its lightness."""
-    lightness, _, hue = to_lch(_lab(color)).tolist()
-    names = _NAMES[min(_NAMES, key=lambda named: _turn(named, hue))]
+    """One hue has several names, by its lightness."""
+    lightness, chroma, hue = to_lch(_lab(color)).tolist()
+    nearest = min(_NAMES, key=lambda named: _turn(named, hue))
+    names = _NAMES[nearest] if chroma >= _GRAYISH else _GRAYS
     return names[(lightness > _DARK) + (lightness > _LIGHT)]
 
 
@@ -110,9 +113,14 @@ def _leans_toward_grounds(first: TargetScore, second: TargetScore) -> bool:
     return first.shown == second.shown and bool(seen @ grounds > 0)
 
 
-def called(plate: Plate, target: str) -> str:
-    """As the reader knows it: by its mark, if it has one."""
-    return plate.letters.get(target, target)
+def called(card: Card, target: str) -> str:
+    """As a reader can find it: by its mark, or by its ground if its name says nothing of where."""
+    if card.plate.letters or not (card.score and {*card.plate.judged} <= _ORDINALS):
+        return card.plate.letters.get(target, target)
+    grounds = {name: card.score.targets[name].inducing for name in card.plate.judged}
+    names = {name: color_name(color) for name, color in grounds.items()}
+    alike = [*names.values()].count(names[target]) > 1
+    return f"the one with {names[target]}" + f" ({grounds[target]})" * alike
 
 
 def looks(score: Score, call: Callable[[str], str] = str) -> dict[str, str]:
@@ -142,7 +150,7 @@ def proof(card: Card) -> str:
     said = []
     for asked in card.plate.goals:
         colors = [card.shown[target] for target in asked.targets]
-        named = _listed([called(card.plate, target) for target in asked.targets])
+        named = _listed([called(card, target) for target in asked.targets])
         named = named if card.plate.more_goals or card.plate.letters else ""
         if len(set(colors)) == 1:
             subject = named or ("Both" if len(colors) == 2 else "All")
@@ -209,7 +217,7 @@ def between(score: Score) -> str:
 def outcome(card: Card) -> list[str]:
     """What an answer key says of a scored card: the illusion, and then how it comes about."""
     assert card.score
-    call, close = partial(called, card.plate), card.score.drift <= card.plate.goal.tolerance
+    call, close = partial(called, card), card.score.drift <= card.plate.goal.tolerance
     if close and card.same:
         return ["They also look alike: this color holds steady on these grounds."]
     sentences = [

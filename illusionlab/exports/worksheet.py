@@ -55,10 +55,10 @@ def worksheet(cards: Sequence[Card], paper: str) -> bytes:
     return buffer.getvalue()
 
 
-def _fitting(text: str, letters: int) -> int:
-    """How many of its characters fit where this many Latin letters do. East Asian ones are wide."""
-    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    return letters // 2 if wide else letters
+def _wrapped(text: str, letters: int, lines: int) -> str:
+    """In lines as wide as this many Latin letters. An East Asian character counts as two."""
+    padded = "".join(c + "\0" * (unicodedata.east_asian_width(c) in "WF") for c in text)
+    return textwrap.fill(padded, letters, max_lines=lines).replace("\0", "")
 
 
 class _Page:
@@ -102,7 +102,7 @@ class _Page:
         self._rule(x, x + wide, y + 0.72)
 
     def _answer(self, headline: str, card: Card, x: float, y: float, wide: float) -> None:
-        headline = textwrap.shorten(headline, int(wide * _LETTERS * 0.85))
+        headline = _wrapped(headline, int(wide * _LETTERS * 0.85), lines=1)
         self._text(x, y, headline, weight="bold", size=8.5)
         said = [card.plate.description]
         if card.objection:
@@ -114,8 +114,7 @@ class _Page:
         self._paragraph(f"{card.plate.name}: {' '.join(said)}", x, y + 0.19, wide, lines=5)
 
     def _paragraph(self, text: str, x: float, y: float, wide: float, lines: int) -> None:
-        letters = _fitting(text, int(wide * _LETTERS))
-        self._text(x, y, textwrap.fill(text, letters, max_lines=lines), size=7.5)
+        self._text(x, y, _wrapped(text, int(wide * _LETTERS), lines), size=7.5)
 
     def _draw(self, artwork: Artwork, x: float, y: float, height: float, fine: bool) -> None:
         """Viewers thicken thin shapes to whole pixels, so `fine` detail goes in as a picture."""

@@ -101,3 +101,25 @@ def test_a_variant_of_a_plate_borrows_each_of_its_palettes():
     assert illusionlab.render(PLATE, plate_options={"shape": "circle"}, rank=3).colors[
         "patch"
     ] == patch(3)
+
+
+def test_targets_that_have_no_mark_or_place_are_called_by_their_grounds():
+    answers = sheet("lettering", "confetti-spheres", different=0)[1]
+    assert answers.count("The one with ") == 5 and "First" not in answers
+
+
+def test_one_wide_character_does_not_cut_an_answer_short(write):
+    text = f"generator: {PLATE}\nname: ☕\ndescription: {'word ' * 38}end\n"
+    plate = write("own.yaml", text + "colors: {patch: gray, left: navy, right: gold}")
+    assert "word end" in sheet(*[plate] * 4)[1]
+
+
+def test_a_share_that_cannot_be_met_is_said(caplog):
+    sheet(PLATE, "gradation", different=1)
+    assert "Different for only 1 of the 2 plates" in caplog.text
+
+
+def test_a_collection_names_the_palette_at_fault():
+    Path("picks.json").write_text(encode_collection([Pick(PLATE), Pick("snak")]))
+    with pytest.raises(IllusionError, match=r"picks\.json, palette 2: unknown plate"):
+        illusionlab.gallery("picks.json")
