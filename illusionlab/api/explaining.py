@@ -19,7 +19,9 @@ from illusionlab.files import PathLike
 from illusionlab.observers.calibrated import Progress
 from illusionlab.observers.provenance import Provenance
 from illusionlab.scoring.scores import Score
+from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.palettes import Palette
+from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed
 
 _LIGHTNESSES, _HUES = (25, 40, 55, 70, 85), tuple(range(0, 360, 30))
@@ -83,8 +85,11 @@ def explain(
     open_slots = [name for name in loaded.settable if name not in given]
     grounds = [loaded.inducers[target] for target in loaded.judged]
     slot = slot or next((name for name in (*grounds, *open_slots) if name in open_slots), None)
-    if not slot or (not given and len(open_slots) > 1):
-        raise IllusionError("give the patch's color, as in patch=tan, and leave a ground open")
+    if not slot:
+        raise IllusionError("every slot has a color; leave one open, for the map to vary")
+    if not given and len(open_slots) > 1:
+        held = next(name for name in open_slots if name != slot)
+        raise IllusionError(f"give a color to hold, as in {held}=tan, and leave {slot} open")
     loaded.check_settable(slot)
     lightness = to_lab(loaded.shown(loaded.palette(dict.fromkeys(open_slots, "808080"))) / 255)[
         0, 0, 0
@@ -100,18 +105,13 @@ def explain(
         own = to_hex(loaded.shown(patch)[0, loaded.targets.index(loaded.judged[0])])
         swept = [color for color in lists[slot].colors if color != own] or [own]
     palettes = loaded.palettes([{**grays, slot: color} for color in swept])
-    evaluator = evaluator_of(loaded, request)
-    # Of several goals, the one whose targets this slot colors or surrounds.
-    paints = {shape.target: shape.color for panel in loaded.panels for shape in panel.shapes}
-    target = next(
-        (t for t in loaded.judged if slot in (loaded.inducers[t], paints[t])), loaded.judged[0]
-    )
-    goal = next(n for n, each in enumerate(loaded.goals) if target in each.targets)
+    target, goal = _moved_by(slot, loaded)
+    evaluator = evaluator_of(replace(loaded, goal=goal, more_goals=()), request)
     provenance = Provenance.of(
         evaluator.observer, request.settings.viewing.degrees or loaded.width_in_degrees
     )
     scores = [
-        replace(succeeded(outcome).for_goal(goal), provenance=provenance)
+        replace(succeeded(outcome), provenance=provenance)
         for outcome in evaluator.score_all(palettes, progress)
     ]
     sentences = tuple(
@@ -132,3 +132,16 @@ def explain(
     if out:
         plots.save(figure, Path(out), force)
     return DriftMap(slot, *axes, rows, sentences, plots.encode(figure))
+
+
+def _moved_by(slot: str, plate: Plate) -> tuple[str, Goal]:
+    """The target that this slot colors or surrounds, and the part of a goal that measures it."""
+    paints = {shape.target: shape.color for panel in plate.panels for shape in panel.shapes}
+    moved = [name for name in plate.judged if slot in (plate.inducers[name], paints[name])]
+    target = (moved or plate.judged)[0]
+    goal = next(each for each in plate.goals if target in each.targets)
+    still = [name for name in goal.targets if name not in moved]
+    if moved and still:
+        # Two targets that stay on like grounds would be the nearest pair, whatever this slot is.
+        goal = replace(goal, targets=tuple(n for n in goal.targets if n in (target, still[0])))
+    return target, goal

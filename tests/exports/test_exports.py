@@ -273,3 +273,10 @@ def test_the_whole_gallery_is_not_changed_by_a_run_named_like_a_plate():
     before = illusionlab.gallery().read_text()
     illusionlab.search("snake", observer="surround", budget=3, out="snake")
     assert illusionlab.gallery().read_text() == before
+
+
+def test_explain_follows_the_varied_target_where_there_are_three():
+    three = {"plate_options": {"grounds": 3}, "observer": "surround"}
+    found = illusionlab.explain(PLATE, {"patch": "tan"}, slot="right", **three)
+    assert {score.pair for row in found.scores for score in row} == {("left", "right")}
+    assert min(score.drift for score in found.scores[0]) > 5
