@@ -19,6 +19,7 @@ from illusionlab.extensions.entry import KINDS, Entry
 from illusionlab.extensions.objects import entry_for
 from illusionlab.extensions.registry import Registry
 from illusionlab.files import PathLike, check_new, write_whole
+from illusionlab.optimization.folder import RUN
 from illusionlab.optimization.records import PlateChanges
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.palettes import Palette
@@ -111,6 +112,8 @@ def _to_cut(plate: Plate) -> list[str]:
     """Other derived slots stay so, since a shadow's or a veil's colors must agree."""
     shapes = [shape for panel in plate.panels for shape in panel.shapes]
     paints = {shape.color for shape in shapes if shape.target in plate.judged}
+    if any(shape.photo for shape in shapes):
+        paints = set()  # Its targets follow from the picture, which is not cut from paper.
     names = [
         name
         for name, slot in plate.slots.items()
@@ -216,11 +219,25 @@ def _make(
 
 def _find(name: str, registry: Registry, may_be_file: bool) -> Entry | Path:
     """A generator, or a plate file."""
-    is_registered = name in registry.entries["plate"]
-    if may_be_file and not is_registered and (is_file_name(name) or Path(name).is_file()):
-        return Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises on ~nobody)
+    if may_be_file and name not in registry.entries["plate"]:
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises on ~nobody)
+        if is_file_name(name) or path.is_file() or (path / RUN).is_file():
+            return _plate_file(path)
     entry = registry.find("plate", name)
     return entry.factory if isinstance(entry.factory, Path) else entry
+
+
+def _plate_file(path: Path) -> Path:
+    from illusionlab.inputs.images import PICTURE_SUFFIXES
+
+    if (path / RUN).is_file():
+        raise IllusionError(f"{path} is a run's folder, where a plate's name or file is needed")
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        raise IllusionError(
+            f"{path} is a picture, not a plate; to make an illusion of it, give the plate "
+            "photograph, and --with picture=FILE"
+        )
+    return path
 
 
 def option_defaults(plate: PlateLike) -> dict[str, Any]:

@@ -76,6 +76,10 @@ def test_importing_colour_leaves_numpys_printing_alone():
         (f"render {PLATE} {COLORS} --out a.png --width 99999", "past the limit"),
         (f"render {PLATE} {COLORS} --out a.png --view scene", "has no scene"),
         (f"render {PLATE} {COLORS} --out /dev/null/a.png", "cannot write"),
+        ("explain lit-cubes", "=tan, and leave"),
+        (f"explain {PLATE} {COLORS}", "every slot has a color"),
+        ("search photos/cat.JPG", "is a picture, not a plate"),
+        ("gallery snake --different 1", "is for a worksheet"),
         (f"compare {PLATE} --workers 2 --scheduler x", "not both"),
     ],
 )

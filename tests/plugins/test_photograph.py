@@ -212,3 +212,8 @@ def test_later_ranks_give_the_pixels_other_hues_and_the_object_keeps_a_tint_of_i
 def test_explain_maps_its_one_slot():
     found = illusionlab.explain(load(), {}, observer="surround")
     assert found.slot == "pixels" and len({s.colors["veil"] for s in found.scores[2]}) > 6
+
+
+def test_papers_give_the_pixels_and_the_object_still_follows_its_veil():
+    plate = illusionlab.load_plate(load(), papers=["#808080", "#5f259f"])
+    assert [*plate.searched] == ["pixels"]
