@@ -238,3 +238,36 @@ def test_progress_counts_the_whole_batch():
         progress=lambda *n: seen.append(n),
     )
     assert seen == [(1, 4), (2, 4), (3, 4), (4, 4)]
+
+
+def test_shapes_that_only_words_have_moved_are_not_called_rounded(write):
+    plate = write(
+        "own.yaml",
+        """
+size: [64, 32]
+parameters: {word: A, veil: 0.5}
+colors: {ink: gray, left: navy}
+shapes:
+  - {rect: [0, 0, 32, 32], color: left, opacity: $veil}
+  - {text: $word, at: [4, 4, 24, 24], color: ink, target: a}
+  - {text: $word, at: [36, 4, 24, 24], color: ink, target: b}
+goal: {differ: [a, b]}
+""",
+    )
+    scores = score(plate, sweep={"word": ["OK", "No"], "veil": [0.6, 0.9]}, **RULE)
+    assert [each.rounded for each in scores] == [None] * 4
+
+
+@pytest.mark.parametrize(("plate", "options"), [("snake", {}), ("photograph", {"hue": "blue"})])
+def test_a_plate_alone_is_scored_in_the_colors_that_render_draws(plate, options):
+    drawn = illusionlab.render(plate, plate_options=options)
+    assert score(plate, plate_options=options, **RULE).colors == drawn.colors
+
+
+def test_a_run_where_it_cannot_serve_is_called_a_run():
+    papers = [*COLORS.values()]
+    illusionlab.search(PLATE, papers=papers, out="run", budget=4, **RULE)
+    with pytest.raises(IllusionError, match="papers rank one palette"):
+        score("run", papers=papers)
+    with pytest.raises(IllusionError, match="run is a run's folder"):
+        illusionlab.explain("run", {"patch": "tan"})

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -42,6 +42,8 @@ Starts: TypeAlias = Callable[[set[str]], Sequence[Start]]
 class _Case:
     plate: Plate
     options: Mapping[str, Any]
+    unsized: Plate | None
+    """As drawn without those of its options that are numbers, if it has any."""
     degrees: float
     palette: Palettes
     columns: Mapping[str, Any]
@@ -84,19 +86,19 @@ class PlateSubject:
                 groups[case.plate, case.degrees][index] = case
         if len({degrees for _, degrees in groups}) > 1 and {*SIZES} & {*self._conditions.names}:
             self._order.jury.warn_of_sizes(self._conditions.table)
-        fixed = self._fixed_outlines({plate for plate, _ in groups})
+        fixed = _fixed_outlines(case for case in self._cases if isinstance(case, _Case))
         for (variant, degrees), cases in groups.items():
             # A copy, so that what observers work out of its geometry is let go with it.
             plate = replace(variant, degrees=degrees)
             palettes = Palettes.join([case.palette for case in cases.values()])
-            options = next(iter(cases.values())).options
-            said = ", ".join(f"{name}={value}" for name, value in options.items())
-            # Other words or another picture move shapes too, but ask for no size.
-            sized = any(isinstance(value, int | float) for value in options.values())
+            first = next(iter(cases.values()))
+            said = ", ".join(f"{name}={value}" for name, value in first.options.items())
             for juror in self._order.jury.jurors:
                 request, provenance = juror.request, juror.provenance(degrees)
                 objective, metric = request.objective(plate)(), request.settings.criteria.metric
-                how = rounding(plate, juror.observer, fixed) if sized else None
+                how = (
+                    rounding(plate, juror.observer, fixed[first.unsized]) if first.unsized else None
+                )
                 rounded = how and f"With {said}, {how}."
                 try:
                     scored = scorer(Evaluator(plate, juror.observer, objective, metric), palettes)
@@ -207,13 +209,25 @@ class PlateSubject:
         except IllusionError as error:
             colors = {name: str(color) for name, color in typed.items()}
             return Unscored(self._order.jury, row.locate(error), columns, colors)
-        return _Case(plate, shown, degrees, palette, columns)
+        return _Case(plate, shown, self._unsized(options), degrees, palette, columns)
 
-    def _fixed_outlines(self, plates: set[Plate]) -> set[Hashable]:
-        """Of the shapes that no option has moved, whose rounding is the plate's own affair."""
-        with suppress(IllusionError):
-            plates = {*plates, self._variants.get({})}
-        return set.intersection(*map(outlines, plates))
+    def _unsized(self, options: Mapping[str, Any]) -> Plate | None:
+        """Other words or another picture move shapes too, but ask for no size."""
+        words = {n: value for n, value in options.items() if not isinstance(value, int | float)}
+        if words == options:
+            return None
+        with suppress(IllusionError):  # A number may have no default.
+            return self._variants.get(words)
+        return self._variants.get(options)
+
+
+def _fixed_outlines(cases: Iterable[_Case]) -> dict[Plate, set[Hashable]]:
+    """By `unsized`, of the shapes that no number has moved, whose rounding is the plate's own."""
+    kin = defaultdict[Plate, set[Plate]](set)
+    for case in cases:
+        if case.unsized:
+            kin[case.unsized] |= {case.unsized, case.plate}
+    return {unsized: set.intersection(*map(outlines, plates)) for unsized, plates in kin.items()}
 
 
 def _check_cut(plate: Plate, colors: Mapping[str, str]) -> None:

@@ -134,7 +134,7 @@ def _subjects(
     source: Any, kind: str, mask: Given | Masks, name: str | int, order: Order, many: bool
 ) -> Sequence[Subject]:
     if kind == "plate":
-        return [_plate(source, order, many)]
+        return [_plate(source, order)]
     if kind == "run":
         return [_run(source, name, order)]
     if kind == "table":
@@ -201,7 +201,7 @@ def _pictures_of_table(path: Path, mask: Given | Masks, order: Order) -> Iterato
         )
 
 
-def _plate(plate: PlateLike, order: Order, many: bool) -> Subject:
+def _plate(plate: PlateLike, order: Order) -> Subject:
     variants = Variants.of(plate, order.papers)
     name = (
         file_name(str(plate))
@@ -210,24 +210,25 @@ def _plate(plate: PlateLike, order: Order, many: bool) -> Subject:
     )
 
     def starts(in_table: set[str]) -> list[Start]:
-        colorless = (many or order.many) and not (order.colors or in_table)
-        return [Start(_shipped_colors(variants) if colorless else {}, {"plate": name})]
+        colorless = not (order.colors or in_table) and order.papers is None
+        colors = _shipped_colors(variants, order.plate_options) if colorless else {}
+        return [Start(colors, {"plate": name})]
 
     return PlateSubject(order, variants, starts)
 
 
-def _shipped_colors(variants: Variants) -> Mapping[str, str]:
+def _shipped_colors(variants: Variants, options: Mapping[str, Any]) -> Mapping[str, str]:
     """Those that `render` would draw it in."""
     from illusionlab.api.exhibits import shipped
 
     try:
-        plate = variants.get({})
-    except IllusionError:  # It needs an option, and so is in no gallery.
+        plate = variants.get(options)
+    except IllusionError:  # It needs an option from the table or the sweep.
         return {}
     exhibit = shipped(plate)
     colors = exhibit.cards[0].colors if exhibit else next(iter(plate.examples), {})
-    if colors:
-        _log.warning("No colors were given, so a plate has those of the gallery.")
+    if colors and plate.searched:
+        _log.warning("No colors were given, so a plate has those that render draws it in.")
     return {name: colors[name] for name in plate.settable if name in colors}
 
 
@@ -246,5 +247,5 @@ def _run(source: Result | PathLike, name: str | int, order: Order) -> Subject:
         palettes = ({s: score.colors[s] for s in run.plate.settable} for score in run.palettes)
         return [Start(colors, {"run": name, "rank": n}) for n, colors in enumerate(palettes, 1)]
 
-    variants = Variants.of_run(run, begun_in, order.papers)
+    variants = Variants.of_run(run, begun_in)
     return PlateSubject(replace(order, jury=order.jury.after(run.record)), variants, starts)

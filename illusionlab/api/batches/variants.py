@@ -30,7 +30,7 @@ class Variants:
         )
 
     @classmethod
-    def of_run(cls, run: Result, begun_in: Path, papers: Papers | None) -> Self:
+    def of_run(cls, run: Result, begun_in: Path) -> Self:
         """The run's own copy serves, unless an option is changed."""
         record, defaults = run.record, {}
         saved = run.plate.at(record.setup.settings.viewing.degrees)
@@ -58,7 +58,7 @@ class Variants:
                     f"the run's options cannot be changed: {record.plate} is gone, or is no "
                     "longer the plate that was searched"
                 )
-            return load_plate(redrawn(options) if options else saved, papers=papers)
+            return redrawn(options) if options else saved
 
         return cls(make, defaults)
 
