@@ -107,7 +107,11 @@ def _palettes_of(source: Source) -> Exhibit:
         return exhibit
     assert not isinstance(source, Result)
     plate = load_plate(source)
-    return exhibits.shipped(plate) or exhibits.unsearched(plate)
+    if found := exhibits.shipped(plate):
+        return found
+    if plate.goals and plate.searched and not plate.examples:
+        _log.warning("%s has arbitrary colors. Search it, and name the run.", plate.name)
+    return exhibits.unsearched(plate)
 
 
 def _collected(path: Path) -> Iterator[Exhibit]:

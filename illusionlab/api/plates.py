@@ -68,6 +68,8 @@ def load_plate(
             raise IllusionError("plate options need a generator's name, not a finished plate")
     elif callable(plate):
         plate = entry_for("plate", plate, Registry()).with_options(plate_options or {}).plate()
+    elif not isinstance(plate, str | OsPathLike):
+        raise IllusionError(f"a plate's name or file is needed, not a {type(plate).__name__}")
     else:
         plate = _make(str(plate), plate_options or {}, Registry(), (), None)
     if papers is not None:

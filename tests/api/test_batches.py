@@ -266,8 +266,10 @@ def test_a_plate_alone_is_scored_in_the_colors_that_render_draws(plate, options)
 
 def test_a_run_where_it_cannot_serve_is_called_a_run():
     papers = [*COLORS.values()]
-    illusionlab.search(PLATE, papers=papers, out="run", budget=4, **RULE)
+    result = illusionlab.search(PLATE, papers=papers, out="run", budget=4, **RULE)
     with pytest.raises(IllusionError, match="papers rank one palette"):
         score("run", papers=papers)
     with pytest.raises(IllusionError, match="run is a run's folder"):
         illusionlab.explain("run", {"patch": "tan"})
+    with pytest.raises(IllusionError, match=r"not a Result$"):
+        illusionlab.explain(result, {"patch": "tan"})

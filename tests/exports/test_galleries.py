@@ -123,3 +123,8 @@ def test_a_collection_names_the_palette_at_fault():
     Path("picks.json").write_text(encode_collection([Pick(PLATE), Pick("snak")]))
     with pytest.raises(IllusionError, match=r"picks\.json, palette 2: unknown plate"):
         illusionlab.gallery("picks.json")
+
+
+def test_a_plate_that_was_never_searched_is_said_to_have_arbitrary_colors(write, caplog):
+    sheet(write("own.yaml", f"generator: {PLATE}"))
+    assert "own has arbitrary colors" in caplog.text
