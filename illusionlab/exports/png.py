@@ -117,6 +117,9 @@ def _indexed(pixels: Bytes, kept: Bytes) -> tuple[list[int], Bytes]:
     packed = pixels @ places
     colors, counts = np.unique(packed, return_counts=True)
     exact = np.union1d(kept @ places, colors[np.argsort(-counts)[:_COMMONEST]])
+    # A gray stays gray, which is all the point of a veiled photograph, so each has one near it.
+    gray = packed == pixels[..., 0] * places.sum()
+    exact = np.union1d(exact, (np.unique(pixels[gray, 0]) // 8 * 8 + 4) * places.sum())
     room = 256 - len(exact)
     reduced = Image.fromarray(pixels).quantize(
         room, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
@@ -126,10 +129,8 @@ def _indexed(pixels: Bytes, kept: Bytes) -> tuple[list[int], Bytes]:
     palette = (exact[:, None] // places % 256).ravel().tolist()
     palette += (reduced.getpalette() or [])[: 3 * room]
     entries = np.reshape(palette, (-1, 3))
-    # A gray stays gray, which is all the point of a veiled photograph.
     if len(grays := np.flatnonzero(np.ptp(entries, axis=1) == 0)):
         nearest = grays[np.abs(np.arange(256)[:, None] - entries[grays, 0]).argmin(axis=1)]
-        gray = packed == pixels[..., 0] * places.sum()
         indices[gray] = nearest[pixels[gray, 0]]
     return palette, indices.astype(np.uint8)
 
