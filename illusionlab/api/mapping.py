@@ -91,7 +91,9 @@ def _open(plate: Plate, request: Request) -> tuple[Search, Cells]:
     settings = plan.settings.but(optimizer="atlas", budget=rounds * len(cells.places))
     mapper = partial(Mapper, cells)
     return Search(
-        replace(plan, settings=settings, observer=lambda: observer, optimizer=mapper)
+        replace(
+            plan, settings=settings, observer=lambda: observer, optimizer=mapper, everywhere=True
+        )
     ), cells
 
 

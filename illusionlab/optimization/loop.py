@@ -48,7 +48,8 @@ class Search:
             capacity=capacity,
         )
         judge = self.evaluator.judge
-        prior = Prior(distilled, self.space, judge, observer.estimate) if distilled else None
+        guide, few = (None, False) if plan.everywhere else (judge, observer.estimate)
+        prior = Prior(distilled, self.space, guide, few) if distilled else None
         problem = Problem(
             self.space,
             judge,

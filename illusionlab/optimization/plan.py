@@ -27,6 +27,8 @@ class SearchPlan:
     """The distilled observers that the start `auto` chooses from."""
     until_converged: bool = False
     """Whether it may stop short of its budget."""
+    everywhere: bool = False
+    """Whether it needs good guesses of all palettes, and not most of all of the best."""
     first_budget: int | None = None
     capacity: int | None = None
     """Both override what the optimizer is told, so that a run repeats."""

@@ -22,14 +22,15 @@ _STEP_SIZES, _CHILDREN = (0.4, 0.25, 0.15, 0.1, 0.06), 8
 
 
 class Prior:
-    """Called with palettes, it gives raw readings (palettes, targets, 3)."""
+    """Called with palettes, it gives raw readings (palettes, targets, 3).
 
-    def __init__(
-        self, distilled: Distilled, space: Space, judge: Judge, cheap_trials: bool
-    ) -> None:
-        self._samples = _FEW_SAMPLES if cheap_trials else _SAMPLES
+    With a judge it is most accurate among the best palettes, and without one alike everywhere.
+    """
+
+    def __init__(self, distilled: Distilled, space: Space, judge: Judge | None, few: bool) -> None:
+        self._samples = _FEW_SAMPLES if few else _SAMPLES
         self._distilled, self._space = distilled, space
-        self._judge = judge
+        self._judge = judge and replace(judge, subject=space.focus)
         self.was_used = False
 
     def __call__(self, palettes: Palettes) -> Floats:
@@ -50,14 +51,18 @@ class Prior:
         readings = list(self._distilled.read(plate.stimuli(palettes)))
         for _ in range(_ROUNDS):
             points = space.draw(random, self._samples // 2 // _ROUNDS, _OVERSHOOT)
-            more = space.decode(self._climb(points, Guess(plate, palettes, readings), random))
+            if self._judge:
+                points = self._climb(points, Guess(plate, palettes, readings), self._judge, random)
+            more = space.decode(points)
             palettes = Palettes.join([palettes, more])
             readings += self._distilled.read(plate.stimuli(more))
         return Guess(plate, palettes, readings)
 
-    def _climb(self, points: Floats, guess: Guess, random: np.random.Generator) -> Floats:
+    def _climb(
+        self, points: Floats, guess: Guess, judge: Judge, random: np.random.Generator
+    ) -> Floats:
         """Each by itself, so that they end on different hills."""
-        judge, (count, dimensions) = replace(self._judge, subject=self._space.focus), points.shape
+        count, dimensions = points.shape
         for step_size in _STEP_SIZES:
             steps = random.normal(0, step_size, (_CHILDREN, count, dimensions))
             steps *= random.random(steps.shape) < 0.5
