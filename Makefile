@@ -14,7 +14,7 @@ demo: $(VENV)/.installed
 	$(BIN)/illusionlab search simultaneous-contrast
 
 test: $(VENV)/.developing
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .
