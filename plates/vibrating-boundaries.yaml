@@ -13,6 +13,6 @@ shapes:
   - {polygon: [[4, 3], [7, 3], [12, 9.5], [7, 16], [12, 22.5], [7, 29], [4, 29], [9, 22.5], [4, 16], [9, 9.5]], color: figure, repeat: {count: 9, step: [6, 0]}}
 examples:
   - {ground: "#ff3020", figure: "#0090e8"}
-  - {ground: "#f030c8", figure: "#00a040"}
+  - {ground: "#ff2850", figure: "#009a50"}
   - {ground: "#ff7800", figure: "#00b4c0"}
   - {ground: "#8c50ff", figure: "#6c8400"}

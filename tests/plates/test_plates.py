@@ -72,7 +72,7 @@ def test_each_cites_its_origin_and_ships_scored_palettes(name):
 
 def family(color):
     _, chroma, hue = to_lch(to_lab(from_hex(color) / 255))
-    return "gray" if chroma < 10 else FAMILIES[np.searchsorted([50, 105, 185, 290, 340], hue) % 5]
+    return "gray" if chroma < 6 else FAMILIES[np.searchsorted([50, 105, 185, 290, 340], hue) % 5]
 
 
 def families(card):
