@@ -256,7 +256,7 @@ def test_json_and_exit_status(run, tmp_path):
 
 
 def test_a_low_limit_fails_on_a_drift_that_is_not_otherwise_reported(run):
-    Image.fromarray(patches(grounds=("#f0f0f0", "#c8c8c8"))).save("mild.png")
+    Image.fromarray(patches(grounds=("#f0f0f0", "#b4b4b4"))).save("mild.png")
     assert not json.loads(run("mild.png", "--json").stdout)["findings"]
     run("mild.png", "--json", "--no-mend", "--fail-above", 1, code=1)
 

@@ -43,7 +43,8 @@ def test_it_starts_a_search_of_what_it_imitates_and_of_nothing_else(shadow):
         illusionlab.search("checker-shadow", observer="surround", budget=2, start=s)
         for s in ("none", shadow)
     )
-    assert warm.best.drift > cold.best.drift + 0.5
+    best = illusionlab.search("checker-shadow", observer="surround", budget=16).best.drift
+    assert best - warm.best.drift < (best - cold.best.drift) / 3
     assert not warm.best.estimate
     with pytest.raises(IllusionError, match="made for observer 'surround', not 'none'"):
         illusionlab.search("checker-shadow", observer="none", start=shadow)

@@ -174,8 +174,9 @@ def test_captions_appear_only_where_they_were_measured(cli, write):
     assert "in a weak one" in illusionlab.gallery(["snake"]).read_text()
     weak = json.loads((illusionlab.api.exhibits.FOUND / "snake.json").read_text())["weak"]["colors"]
     assert weak["paper"] in Path("gallery.html").read_text()
-    first, second = (illusionlab.render("snake", rank=rank).score.drift for rank in (1, 2))
-    assert first >= second > 0.6 * first
+    cards = [illusionlab.render("snake", rank=rank) for rank in (1, 2, 3, 4)]
+    (best,) = (card.score.drift for card in cards if card.best)
+    assert all(best >= card.score.drift > 0.6 * best for card in cards)
 
 
 def test_a_comparisons_page_holds_its_palettes_to_the_same_standard(install):
