@@ -55,7 +55,7 @@ def gallery(
     if path.suffix.lower() not in (".html", ".pdf"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .html or .pdf")
     check_range("different", different, 0, 1)
-    if different != DIFFERENT and path.suffix.lower() != ".pdf":
+    if different not in (0, DIFFERENT) and path.suffix.lower() != ".pdf":
         raise IllusionError("different is for a worksheet; end the file's name in .pdf")
     check_destination(path, force)
     named = plates if isinstance(plates, Sequence) and not isinstance(plates, str) else [plates]

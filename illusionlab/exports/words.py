@@ -224,7 +224,7 @@ def outcome(card: Card) -> list[str]:
         f"{call(name).capitalize()} looks {words}."
         for name, words in looks(card.score, call).items()
     ]
-    return ["Yet they look alike.", *sentences] if close else sentences
+    return ["They look alike, although they differ.", *sentences] if close else sentences
 
 
 def question(plate: Plate) -> str:

@@ -111,7 +111,9 @@ class _Page:
             said = [card.trick]
         elif card.score:
             said += outcome(card)
-        self._paragraph(f"{card.plate.name}: {' '.join(said)}", x, y + 0.19, wide, lines=5)
+        if card.plate.goals:  # Otherwise its name is the headline.
+            said.insert(0, f"{card.plate.name}:")
+        self._paragraph(" ".join(said), x, y + 0.19, wide, lines=5)
 
     def _paragraph(self, text: str, x: float, y: float, wide: float, lines: int) -> None:
         self._text(x, y, _wrapped(text, int(wide * _LETTERS), lines), size=7.5)

@@ -266,7 +266,7 @@ def test_colors_are_called_what_people_call_them(named):
 def test_the_key_to_a_match_says_that_the_two_look_alike():
     illusionlab.render("two-look-like-one", out="a.pdf")
     text = " ".join(pypdfium2.PdfDocument("a.pdf")[1].get_textpage().get_text_bounded().split())
-    assert re.search("They differ.*Yet they look alike", text)
+    assert re.search("They differ.*They look alike", text)
 
 
 def test_the_whole_gallery_is_not_changed_by_a_run_named_like_a_plate():

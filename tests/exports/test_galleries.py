@@ -62,7 +62,8 @@ def test_no_decoy_where_it_would_leave_a_seam_or_make_no_sense(name):
 
 
 def test_a_plate_with_no_goal_has_its_instructions_on_the_sheet():
-    assert "Stare at the left dot" in sheet("after-image")[0]
+    questions, answers = sheet("after-image")
+    assert "Stare at the left dot" in questions and answers.count("after-image") == 1
 
 
 def test_a_worksheet_reaches_every_palette():
@@ -83,7 +84,7 @@ def test_a_rank_that_is_not_there(plate, rank, message):
 
 
 def test_the_page_shows_the_other_palettes_small():
-    page = illusionlab.gallery(f"{PLATE}:2", "a.html").read_text()
+    page = illusionlab.gallery(f"{PLATE}:2", "a.html", different=0).read_text()
     assert re.findall(r"<code>--rank (\d)", page)[:3] == ["1", "3", "4"]
     assert all(f'fill="{patch(rank)}"' in page for rank in (1, 2, 3, 4))
 
