@@ -172,13 +172,18 @@ def of_result(result: Result) -> Exhibit:
     )
 
 
+@cache
+def _built_in(name: str) -> Plate:
+    return load_plate(name)
+
+
 def shipped(plate: Plate) -> Exhibit | None:
     """The palettes that were found for a built-in plate. They keep their scores on it alone."""
     if not (path := next((p for p in FOUND.glob("*.json") if p.stem == plate.name), None)):
         return None
     data = read_record(path)
     found, record = typed(_Shipped, data), SearchRecord.from_json(data["settings"])
-    own = load_plate(plate.name)
+    own = _built_in(plate.name)
     if not (snapshot.alike(plate, own) and plate.width_in_degrees == own.width_in_degrees):
         return None if plate.examples else _borrowed(plate, found.palettes)
     good, poor = ("Steadiest", "Less steady") if plate.goal.aim == "steady" else ("Strong", "Weak")

@@ -55,9 +55,11 @@ def to_json(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [to_json(item) for item in value]
     if type(value) in _TYPES.values():
-        parts = ((field, to_json(getattr(value, field.name))) for field in fields(value))
         return {"type": type(value).__name__} | {
-            field.name: part for field, part in parts if part != to_json(field.default)
+            field.name: part
+            for field in fields(value)
+            if (own := getattr(value, field.name)) is not field.default
+            and (part := to_json(own)) != to_json(field.default)
         }
     return value
 
@@ -129,7 +131,6 @@ def _inflate(text: str) -> bytes:
 def alike(plate: Plate, other: Plate) -> bool:
     """Whether a search could tell the two apart. Words and the reveal do not count,
     nor the viewing size, which is among a search's settings."""
-    current, saved = to_json(plate), to_json(other)
     ignored = {
         "name",
         "description",
@@ -142,6 +143,7 @@ def alike(plate: Plate, other: Plate) -> bool:
         "examples",
         "marks",
     }
+    counted = (field.name for field in fields(Plate) if field.name not in ignored)
     return [*plate.slots.items()] == [*other.slots.items()] and all(
-        current.get(key) == saved.get(key) for key in {*current, *saved} - ignored
+        to_json(getattr(plate, name)) == to_json(getattr(other, name)) for name in counted
     )
