@@ -48,11 +48,10 @@ class Composite(Optimizer):
         self._problem, self._plate = problem, problem.space.focus
         self._judge = problem.focus_judge
         self._initial = 0 if problem.prior else max(initial, 1)
-        # Every other proposal goes to the leading palette, the rest to those unlike it in turn.
-        self._turns = [turn for niche in range(1, niches) for turn in (0, niche)] or [0]
+        self._others = max(niches - 1, 0)
         self.batch = min(problem.capacity, WIDE_BATCH)
         # Long enough for every niche to have had its turn.
-        self.patience = max(len(self._turns), _LEAST_PATIENCE)
+        self.patience = max(2 * self._others, _LEAST_PATIENCE)
         self.rough = 0 if problem.prior else _OPENING
         self._random = np.random.default_rng(problem.seed)
         self._model = ShiftModel(self._plate)
@@ -72,7 +71,7 @@ class Composite(Optimizer):
         explore = first < _OPENING or first % _EXPLORE_EVERY == 0
         forecast = partial(self._forecast, seed=int(self._random.integers(2**32)), explore=explore)
         known = np.array([trial.point for trial in self._remembered]).reshape(-1, points.shape[1])
-        turns = [self._turns[index % len(self._turns)] for index in range(first, self._asked)]
+        turns = [self._turn(index) for index in range(first, self._asked)]
         population, niches = self._evolution.search(forecast, known, turns)
         colors = np.concatenate(list(population.palettes.values()), axis=1)
         free = np.array([palette.tobytes() not in self._tried for palette in colors])
@@ -90,6 +89,14 @@ class Composite(Optimizer):
         room = max(_MAX_ROWS // len(self._plate.targets), _MIN_REMEMBERED)
         if len(self._remembered) > room:
             self._remembered = _worth_remembering(self._remembered, room)
+
+    def _turn(self, index: int) -> int:
+        """Whose proposal it is: the leading palette's, 0, or each other niche's in turn.
+
+        Those take every second until each has had two, and then every fourth.
+        """
+        every = 2 if index < 4 * self._others else 4
+        return 1 + index // every % self._others if self._others and index % every == 1 else 0
 
     def _fit(self) -> None:
         scores = [trial.score for trial in self._remembered if trial.score]

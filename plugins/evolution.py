@@ -76,8 +76,8 @@ class Evolution:
         population = self._first_generation(forecast, known, len(turns))
         for step_size in _STEP_SIZES:
             population = self._next_generation(forecast, population, turns, step_size)
-        niches = self._niches(population, max(turns))
-        elite = [population.points[niche][:_ELITE] for niche in niches]
+        niches, rivals = self._niches(population, max(turns))
+        elite = [population.points[niche][:_ELITE] for niche in (*niches, rivals)]
         self._elite = np.concatenate([*elite, self._elite])[:_SURVIVORS]
         return population, niches
 
@@ -96,7 +96,9 @@ class Evolution:
     ) -> Population:
         """The best of every niche survive, and those of niches that have a turn also breed."""
         survivors, broods = set[int](), []
-        for number, niche in enumerate(self._niches(population, max(turns))):
+        niches, rivals = self._niches(population, max(turns))
+        # The leader's rivals breed along with it, since one on another hill may overtake it.
+        for number, niche in [*enumerate(niches), (0, rivals)]:
             best = np.flatnonzero(niche)[: _SURVIVORS + len(turns)]
             survivors.update(best.tolist())
             if number in turns and len(best):
@@ -123,17 +125,18 @@ class Evolution:
         odd = np.arange(_CHILDREN)[:, None] % 2
         return np.asarray(parents + np.where(odd, gaussian, (first - second) * weights))
 
-    def _niches(self, population: Population, last: int) -> list[Bools]:
-        """All candidates, then those that add most to the best one, then to the best two, ..."""
-        field = self._space.field(population.palettes, _NICHE_MARGIN)
-        niches = [field.unlike]
-        for _ in range(last):
-            if niches[-1].any():
-                field = field.without(
-                    int(np.where(niches[-1], population.expected, -np.inf).argmax())
-                )
-            niches.append(field.freshest())
-        return niches
+    def _niches(self, population: Population, last: int) -> tuple[list[Bools], Bools]:
+        """All candidates, then those that add most to the best one, then to the best two, ...
+
+        Also the rivals: all that are unlike the best one.
+        """
+        fields = [self._space.field(population.palettes, _NICHE_MARGIN)]
+        niches = [fields[0].unlike]
+        for _ in range(max(last, 1)):
+            best = int(np.where(niches[-1], population.expected, -np.inf).argmax())
+            fields.append(fields[-1].without(best))
+            niches.append(fields[-1].freshest())
+        return niches[: last + 1], fields[1].unlike
 
     def _allowed(self, forecast: Forecast, points: Floats) -> Population | None:
         """Those of the points that keep every rule, if any do."""

@@ -14,7 +14,7 @@ from illusionlab.optimization.plan import SearchPlan
 from illusionlab.optimization.prior import Prior
 from illusionlab.optimization.protocol import Problem
 from illusionlab.optimization.records import Opening, Setup
-from illusionlab.optimization.settings import BUDGET, GENERATIONS, WIDE_BATCH
+from illusionlab.optimization.settings import BUDGET, CONVERGING_BUDGET, GENERATIONS, WIDE_BATCH
 from illusionlab.optimization.space import Space
 from illusionlab.optimization.trials import Trial
 from illusionlab.scoring.evaluator import Evaluator
@@ -69,19 +69,19 @@ class Search:
         # A list's panels recur, so reading each once, in full, costs less than reading it twice.
         if listed is not None or not (observer.profile.stepped and self._rough_steps < self.steps):
             self._rough = 0
+        # Only an optimizer that begins near the best can be trusted to be there when it stalls.
+        patience = getattr(self._optimizer, "patience", None)
+        self._patience = patience if plan.until_converged and distilled and listed is None else None
+        if self._patience and not observer.estimate:
+            # The start is only a guess at this observer, and correcting it takes trials.
+            self._patience = 2 * max(self._patience, self.space.dimensions)
+            self.budget = strategy.budget or max(self.budget, CONVERGING_BUDGET)
         chosen = {"budget": self.budget, "batch": self._batch, "rough": self._rough}
         self.setup = Setup.of(settings, observer, **chosen)
         self.length = self.budget if listed is None else min(self.budget, len(listed))
         """How many trials there will be."""
         self.converged = False
         """Whether it has stopped short of that."""
-        # Only an optimizer that begins near the best can be trusted to be there when it stalls.
-        patience = getattr(self._optimizer, "patience", None)
-        if patience and not observer.estimate:
-            patience *= (
-                2  # The start is only a guess at this observer, and correcting it takes trials.
-            )
-        self._patience = patience if plan.until_converged and distilled and listed is None else None
         self.strayed = False
         """Whether a replay has proposed other points than the run did."""
 

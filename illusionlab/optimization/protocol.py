@@ -55,7 +55,7 @@ class Optimizer(Protocol):
 
     The same seed and the same trials must give the same points, since a resume replays them.
     One that uses `problem.prior` may set `patience`, a number of trials: a search with no budget
-    given then stops once so many have gained nothing, or twice as many on the model itself.
+    given then stops once so many have gained nothing, or more on the model itself.
 
     >>> import numpy as np
     >>> from illusionlab import kit, search

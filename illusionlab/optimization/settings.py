@@ -10,6 +10,8 @@ from illusionlab.observers.settings import MAX_STEPS, Inversion, Viewing
 from illusionlab.scoring.settings import Criteria
 
 BUDGET = 32
+CONVERGING_BUDGET = 56
+"""Of a search that stops once it gains nothing more, as most do well before this."""
 WIDE_BATCH = 16
 """The most palettes that a learning optimizer should propose at once, unless told to."""
 GENERATIONS = 8
