@@ -15,6 +15,7 @@ from illusionlab.color import Bools, Bytes, Floats, blend
 from illusionlab.errors import IllusionError
 from illusionlab.stimuli.photo import Pasted, Photo
 from illusionlab.stimuli.shapes import Panel, Shape
+from illusionlab.stimuli.washes import Wash, joined
 
 MAX_PIXELS = 64_000_000
 MAX_LAYERS = 64
@@ -23,22 +24,6 @@ PAPER = -1
 _BAND = 32
 _SHADES = 48
 """Of a wash that fades, this many strengths are told apart as inks."""
-
-
-@dataclass(frozen=True, eq=False)
-class Wash:
-    """A translucent shape: its strength at each pixel of a window."""
-
-    paint: int
-    multiply: bool
-    top: int
-    left: int
-    alpha: Floats
-
-    @property
-    def window(self) -> tuple[slice, slice]:
-        height, width = self.alpha.shape
-        return np.s_[self.top : self.top + height, self.left : self.left + width]
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +134,8 @@ class Raster:
             constants, nearest = self.pasted.reduced()
             base[self.pasted.where] = nearest + np.int32(self.paints)
         kinds, count = (base - PAPER).astype(np.intp), max(self.paints, base.max() + 1) + 1
-        for wash in self.washes:
+        layers = [*joined(self.washes, base.shape)]
+        for wash in layers:
             # Only none at all counts as none, so that a target keeps its exact color.
             shades = np.ceil(wash.alpha * _SHADES).astype(np.intp)
             under = kinds[wash.window]
@@ -162,7 +148,7 @@ class Raster:
         index = index.reshape(kinds.shape)
         rows, columns = np.divmod(first, kinds.shape[1])
         washes = []
-        for wash in self.washes:
+        for wash in layers:
             y, x, (high, wide) = rows - wash.top, columns - wash.left, wash.alpha.shape
             within = np.flatnonzero((y >= 0) & (y < high) & (x >= 0) & (x < wide))
             alpha, here = np.zeros(len(first)), index[wash.window].ravel()

@@ -89,3 +89,21 @@ def test_a_stimulus_scales_with_the_model():
 def test_too_many_pixels_are_refused():
     with pytest.raises(IllusionError, match="past the limit"):
         rasterize(Panel(1, 1, ()), 100_000, 100_000)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_inks_give_the_picture_however_its_veils_overlap(seed):
+    random = np.random.default_rng(seed)
+    veils = [
+        Shape(Rect(x, y, 5, 5), "abc"[n % 3], opacity=0.5, multiply=n % 4 == 0)
+        for n, (x, y) in enumerate(random.integers(0, 12, (14, 2)).tolist())
+    ]
+    raster = rasterize(Panel(16, 16, (Shape(Rect(0, 0, 16, 16), "d"), *veils)), 16, 16)
+    colors = random.integers(256, size=(4, 3), dtype=np.uint8)
+    assert (raster.inks.colors(colors)[raster.inks.index] == raster.draw(colors)).all()
+
+
+def test_repeated_veils_share_their_inks():
+    veils = [Shape(Rect(x, 0, 1, 1), "veil", opacity=0.5) for x in range(0, 16, 2)]
+    raster = rasterize(Panel(16, 1, (Shape(Rect(0, 0, 16, 1), "ground"), *veils)), 16, 1)
+    assert len(raster.inks.bases) == 2
