@@ -56,8 +56,9 @@ for plate in arguments.plates or [n for n in built_in if illusionlab.load_plate(
     seconds, megabytes, values = zip(*searches(plate, arguments.seeds), strict=True)
     quick = median(s for s, _, _ in searches(plate, arguments.seeds, "--observer", "instant"))
     best = max(json.loads((FOUND / f"{plate}.json").read_text())["best_known"], *values)
-    short = (best - median(values)) / abs(best)
-    cells = f"{median(seconds):.1f}", f"{max(megabytes):.0f}", f"{short:.1%}", f"{quick:.1f}"
+    # A steady plate's best is near 0, so there it is a share of one noticeable step.
+    short = ", ".join(f"{(best - v) / max(abs(best), 1):.1%}" for v in sorted(values, reverse=True))
+    cells = f"{median(seconds):.1f}", f"{max(megabytes):.0f}", short, f"{quick:.1f}"
     print("|", " | ".join([plate, *cells]), "|", flush=True)
 
 with TemporaryDirectory() as folder:
