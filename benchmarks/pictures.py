@@ -30,11 +30,10 @@ def sheet(name, cells, columns, width, height):
     picture.save(IMAGES / name, optimize=True)
 
 
-plain, proof = illusionlab.render("confetti").showpiece()
-sheet("found.png", [(plain, "Two discs"), (proof, "One color")], 2, 360, 240)
+plain, proof = illusionlab.render("confetti-spheres").showpiece()
+sheet("found.png", [(plain, "Twelve spheres"), (proof, "One color")], 2, 432, 288)
 names = [
     entry["name"] for entry in illusionlab.list()["plates"] if entry["package"] == "illusionlab"
 ]
-sheet(
-    "gallery.png", [(illusionlab.render(name).showpiece()[0], name) for name in names], 5, 288, 144
-)
+cells = [(illusionlab.render(name).showpiece(marked=False)[0], name) for name in names]
+sheet("gallery.png", cells, 4, 384, 192)
