@@ -38,7 +38,7 @@ _NAMES = {
     322: ("purple", "purple", "lilac"),
 }
 _GRAYS = "dark gray", "gray", "light gray"
-_DARK, _LIGHT = 42, 70
+_DARK, _LIGHT, _PINK = 42, 70, 64
 
 
 def _lab(color: str) -> Floats:
@@ -76,7 +76,8 @@ def color_name(color: str) -> str:
     lightness, chroma, hue = to_lch(_lab(color)).tolist()
     nearest = min(_NAMES, key=lambda named: _turn(named, hue))
     names = _NAMES[nearest] if chroma >= _GRAYISH else _GRAYS
-    return names[(lightness > _DARK) + (lightness > _LIGHT)]
+    light = _PINK if names[-1] == "pink" else _LIGHT
+    return names[(lightness > _DARK) + (lightness > light)]
 
 
 def hue_relation(patch: str, ground: str) -> str:

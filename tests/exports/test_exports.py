@@ -253,7 +253,8 @@ def test_assimilating_targets_are_described_against_each_other():
     assert re.fullmatch("darker.* bluer.* than left", said["right"])
 
 
-NAMED = """pink:pink hotpink:magenta purple:purple gold:yellow yellowgreen:green olive:ochre
+NAMED = """pink:pink hotpink:pink deeppink:magenta purple:purple gold:yellow
+yellowgreen:green olive:ochre
 saddlebrown:brown darkorange:orange navy:blue teal:teal red:red"""
 
 
