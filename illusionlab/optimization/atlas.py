@@ -79,7 +79,7 @@ class Cells:
         if len({angle for _, angle in colors}) < 2:
             raise IllusionError(
                 f"an atlas varies the hue of {space.plate.judged[0]}, which cannot vary here; "
-                "use search"
+                "free it by the plate's options or bounds, or use search"
             )
         return cls(space.plate, tuple(colors), np.array(list(colors.values())))
 
