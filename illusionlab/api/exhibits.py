@@ -172,19 +172,28 @@ def of_result(result: Result) -> Exhibit:
     )
 
 
-@cache
-def _built_in(name: str) -> Plate:
-    return load_plate(name)
+def _found_file(name: str) -> Path | None:
+    return next((path for path in FOUND.glob("*.json") if path.stem == name), None)
+
+
+_built_in = cache(load_plate)
+
+
+def registered(name: str) -> Plate:
+    """Never a run's folder of that name. One that ships with palettes is loaded only once."""
+    return _built_in(name) if _found_file(name) else load_plate(name)
 
 
 def shipped(plate: Plate) -> Exhibit | None:
     """The palettes that were found for a built-in plate. They keep their scores on it alone."""
-    if not (path := next((p for p in FOUND.glob("*.json") if p.stem == plate.name), None)):
+    if not (path := _found_file(plate.name)):
         return None
     data = read_record(path)
     found, record = typed(_Shipped, data), SearchRecord.from_json(data["settings"])
     own = _built_in(plate.name)
-    if not (snapshot.alike(plate, own) and plate.width_in_degrees == own.width_in_degrees):
+    if plate is not own and not (
+        snapshot.alike(plate, own) and plate.width_in_degrees == own.width_in_degrees
+    ):
         return None if plate.examples else _borrowed(plate, found.palettes)
     good, poor = ("Steadiest", "Less steady") if plate.goal.aim == "steady" else ("Strong", "Weak")
     objection = None if found.found else found.notes[0]

@@ -63,7 +63,7 @@ def gallery(
     shown, problems = [each for source in named for each in _named(source, wanted)], []
     for name in () if named else Registry().entries["plate"]:
         try:
-            exhibit = _palettes_of(load_plate(name))  # Never a run's folder of that name.
+            exhibit = _palettes_of(exhibits.registered(name))
             shown.append(exhibit.showing(wanted and min(wanted, len(exhibit.cards))))
         except IllusionError as error:  # One plugin's broken plate must not cost the others.
             _log.warning("%s is left out: %s", name, error)

@@ -27,6 +27,8 @@ Paper: TypeAlias = Literal["a4", "letter"]
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
 _INCH = 2.54
 _MARGIN, _GUTTER, _HEADER, _CAPTION = 0.7, 0.4, 0.95, 1.05
+_ROWS, _LEAST_DPI = 576, 250
+"""Of what is printed as pixels. Built-in plates' stripes divide it evenly."""
 _LETTERS = 17
 """To an inch, in the small type."""
 _TASK = (
@@ -125,7 +127,9 @@ class _Page:
             left, bottom = self._place(x + edge * height, y + height)
             axes = self.figure.add_axes((left, bottom, width / self._width, height / self._height))
             axes.set_axis_off()
-            pixels, rest = split(panel, 1152, whole=fine)
+            pixels, rest = split(
+                panel, _ROWS if height * _LEAST_DPI <= _ROWS else 2 * _ROWS, whole=fine
+            )
             if pixels is not None:
                 extent = 0, panel.width, panel.height, 0
                 axes.imshow(pixels, extent=extent, interpolation="none", aspect="auto")
