@@ -37,7 +37,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"sort_keys": False}
     environment.filters |= {
         "svg": _svg,
-        "thumbnail": lambda card, title: Markup(svg(card.showpiece(False)[0], title, detail=240)),
+        "thumbnail": lambda card, title: Markup(svg(card.showpiece(False)[0], title, detail=288)),
         "marks": lambda plate: Markup(svg(overlay(plate), "Marks", paper=False)),
         "data_uri": data_uri,
         "lab_hex": lambda lab: to_hex(to_bytes(from_lab(np.array(lab)))),
