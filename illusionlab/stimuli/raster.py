@@ -144,7 +144,9 @@ class Raster:
             )
             under[shades > 0], count = count + which, count + len(found)
         kinds += (count * self.labels).astype(np.intp)
-        _, first, index, areas = np.unique(kinds, True, True, True)
+        # Numbers of 16 bits or fewer are sorted several times faster.
+        narrow = kinds.astype(np.min_scalar_type(kinds.max()))
+        _, first, index, areas = np.unique(narrow, True, True, True)
         index = index.reshape(kinds.shape)
         rows, columns = np.divmod(first, kinds.shape[1])
         washes = []
@@ -249,8 +251,8 @@ def centers(count: int, length: float, margin: int = 0) -> Floats:
 
 def _window(shape: Shape, xs: Floats, ys: Floats) -> tuple[slice, slice]:
     left, top, right, bottom = shape.figure.box
-    rows = np.searchsorted(ys, [top - shape.soft, bottom + shape.soft]).tolist()
-    columns = np.searchsorted(xs, [left - shape.soft, right + shape.soft]).tolist()
+    rows = ys.searchsorted([top - shape.soft, bottom + shape.soft]).tolist()
+    columns = xs.searchsorted([left - shape.soft, right + shape.soft]).tolist()
     return slice(*rows), slice(*columns)
 
 

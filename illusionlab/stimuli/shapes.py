@@ -1,6 +1,7 @@
 """Figures, and the shapes and panels made of them. Lengths are in a panel's own unit, y down."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,8 @@ from illusionlab.stimuli.photo import Photo
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right, bottom."""
+_MOST_CROSSINGS = 1 << 20
+"""Of a polygon's edges and the rows of pixels, at a time."""
 
 
 @dataclass(frozen=True)
@@ -62,15 +65,23 @@ class Polygon:
         return min(xs), min(ys), max(xs), max(ys)
 
     def covers(self, x: Floats, y: Floats) -> Bools:
-        # Each edge flips every pixel to the right of where it crosses a row.
-        flips = np.zeros((len(y), len(x) + 1), dtype=np.bool_)
-        for start, end in zip(self.points, (*self.points[1:], self.points[0]), strict=True):
-            (y0, x0), (y1, x1) = sorted((start[::-1], end[::-1]))
-            if y0 != y1:
-                rows = np.arange(*np.searchsorted(y[:, 0], [y0, y1]))
-                crossings = x0 + (y[rows, 0] - y0) * (x1 - x0) / (y1 - y0)
-                flips[rows, np.searchsorted(x, crossings)] ^= True
-        return np.logical_xor.accumulate(flips, axis=1)[:, :-1]
+        if len(y) > 1 and len(y) * len(self.points) > _MOST_CROSSINGS:
+            return np.concatenate([self.covers(x, half) for half in np.array_split(y, 2)])
+        first, last = y[:, 0].searchsorted(self._edges[1::2])
+        counts = last - first
+        rows = np.arange(counts.sum()) + (last - counts.cumsum()).repeat(counts)
+        x0, y0, x1, y1 = self._edges.repeat(counts, axis=1)
+        columns = x.searchsorted(x0 + (y[rows, 0] - y0) * (x1 - x0) / (y1 - y0))
+        # In reading order, each crossing of an edge and a row ends a run of equal pixels.
+        ends = np.sort(np.concatenate([[0, len(y) * len(x)], rows * len(x) + columns]))
+        inside: Bools = np.arange(len(ends) - 1) % 2 == 1
+        return inside.repeat(ends[1:] - ends[:-1]).reshape(len(y), len(x))
+
+    @cached_property
+    def _edges(self) -> Floats:
+        """(4, edges): the x and y of each one's top, and those of its bottom."""
+        pairs = zip(self.points, (*self.points[1:], self.points[0]), strict=True)
+        return np.array([(*a, *b) if a[1] < b[1] else (*b, *a) for a, b in pairs], np.float64).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +99,7 @@ class Bitmap:
         height, width = self.mask.shape
         rows = np.clip((y - self.frame.y) / self.frame.height * height, 0, height - 1)
         columns = np.clip((x - self.frame.x) / self.frame.width * width, 0, width - 1)
-        cells: Bools = self.mask[rows.astype(int), columns.astype(int)]
+        cells: Bools = self.mask.take(rows.astype(int) * width + columns.astype(int))
         return self.frame.covers(x, y) & cells
 
 

@@ -107,3 +107,9 @@ def test_repeated_veils_share_their_inks():
     veils = [Shape(Rect(x, 0, 1, 1), "veil", opacity=0.5) for x in range(0, 16, 2)]
     raster = rasterize(Panel(16, 1, (Shape(Rect(0, 0, 16, 1), "ground"), *veils)), 16, 1)
     assert len(raster.inks.bases) == 2
+
+
+def test_a_polygon_of_very_many_tall_sides_is_filled_like_any_other():
+    comb = [(n / 50, 20 * ((n + turn) % 2)) for n in range(1000) for turn in (0, 1)]
+    inside = covered(Polygon((*comb, (20, 0))), size=1000)
+    assert (inside == (np.arange(1000) % 2 == 0)).all()
