@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,8 @@ MAX_SIDE = 1536
 """In pixels. A plate keeps its photographs, so readers reduce larger ones to this."""
 _INKS, _SAMPLE = 128, 12_000
 """Observers take a photo as this many colors, chosen from about this many of its pixels."""
+_LARGEST_KEPT = 500_000
+"""Pixels. Small copies are asked for again with each palette, and cost nearly as much as large."""
 
 
 def mean_color(colors: Bytes) -> str:
@@ -75,13 +77,19 @@ class Photo:
     def resized(self, width: int, height: int, part: Floats) -> Bytes:
         """`part` is its left, top, right and bottom, as shares."""
         left, top, right, bottom = (part.clip(0, 1) * np.tile(self._image.size, 2)).tolist()
-        box = left, top, right, bottom
-        image = self._image.resize((width, height), Image.Resampling.BICUBIC, box)
-        return np.asarray(image.convert("RGB"))
+        resize = _resized_and_kept if width * height <= _LARGEST_KEPT else _resized
+        return resize(self, (width, height), (left, top, right, bottom))
 
     @cached_property
     def _image(self) -> Image.Image:
         return Image.fromarray(self.pixels)
+
+
+def _resized(photo: Photo, size: tuple[int, int], box: tuple[float, float, float, float]) -> Bytes:
+    return np.asarray(photo._image.resize(size, Image.Resampling.BICUBIC, box).convert("RGB"))
+
+
+_resized_and_kept = lru_cache(16)(_resized)
 
 
 @dataclass(frozen=True, eq=False)
