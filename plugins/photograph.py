@@ -26,13 +26,13 @@ from illusionlab.color import (
 )
 from illusionlab.kit import (
     DEGREES,
-    Bitmap,
     Blend,
     Free,
     Goal,
     IllusionError,
     Mark,
     Panel,
+    Photo,
     Plate,
     Rect,
     Shape,
@@ -43,7 +43,7 @@ from illusionlab.kit import (
 )
 
 from .strawberries import strawberries
-from .subjects import subject_of
+from .subjects import Subject
 
 _SAYS = (
     "Under a veil of colored light an object keeps its color, though its pixels are only lighter "
@@ -65,7 +65,6 @@ _ROOM = 8
 """The least range of L* that a veil must leave to search."""
 _CARD, _SCORING_SIZE = 0.2, 96
 """The width of the chip's panel, as a share of the height."""
-_found = lru_cache(4)(subject_of)
 
 
 def photograph(
@@ -80,16 +79,14 @@ def photograph(
     if mask and at:
         raise IllusionError("name the object with at or with mask, not both")
     check_range("vivid", vivid, 0.5, 3)
-    if mask:
-        subject = subject_of(photo, None, read_mask(mask, photo), vivid)
-    else:
-        subject = _found(photo, _point(at), None, vivid)
-    opacity, pixels, examples = _veiling(subject.color, hue)
-    own, (height, width) = to_hex(subject.color), subject.mask.shape
-    whole, card = Rect(0, 0, width, height), max(_CARD * height, 5 * subject.spot.rx)
-    outline = Bitmap(whole, subject.mask)
+    subject = _subject(photo, _point(at), read_mask(mask, photo).tobytes() if mask else None)
+    color, outline = subject.color(vivid), subject.outline
+    opacity, pixels, examples = _veiling(color, hue)
+    own, (height, width) = to_hex(color), outline.mask.shape
+    whole, card = outline.frame, max(_CARD * height, 5 * subject.spot.rx)
+    scene = _scene(subject, own)
     veiled = (
-        Shape(whole, subject.scene.mean, lifts=True, photo=subject.scene),
+        Shape(whole, scene.mean, lifts=True, photo=scene),
         Shape(whole, "veil", opacity=opacity, lifts=True),
         Shape(outline, "veiled"),
         Shape(outline, "#ffffff", stencil=subject.lights),
@@ -113,7 +110,7 @@ def photograph(
         },
         panels=(Panel(width, height, veiled), Panel(card, height, chip)),
         inducers={"object": "veil", "chip": "#ececec"},
-        goal=Goal("differ", ("object", "chip"), _wish(subject.color)),
+        goal=Goal("differ", ("object", "chip"), _wish(color)),
         degrees=DEGREES,
         scoring_size=_SCORING_SIZE,
         reveal="lift",
@@ -122,6 +119,18 @@ def photograph(
         marks=(Mark("object"), Mark("chip", (card / 2, height / 2 + 0.6 * card))),
         intricate=True,
     )
+
+
+@lru_cache(2)
+def _subject(photo: Photo, at: tuple[float, float] | None, mask: bytes | None) -> Subject:
+    """Kept, as is its scene, since a plate is often loaded again with one option changed."""
+    marked = np.frombuffer(mask, np.uint8).reshape(photo.pixels.shape[:2]) > 0 if mask else None
+    return Subject(photo, at, marked)
+
+
+@lru_cache(2)
+def _scene(subject: Subject, color: str) -> Photo:
+    return subject.scene(from_hex(color))
 
 
 def _point(at: str | tuple[float, float] | None) -> tuple[float, float] | None:

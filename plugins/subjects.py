@@ -4,7 +4,7 @@ A tint is a pixel less its gray: a point in a plane, here a complex number whose
 A veil moves every tint alike, so it can bring only one of them to gray.
 """
 
-from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ import scipy
 from numpy.typing import NDArray
 
 from illusionlab.color import Bools, Bytes, Floats, to_bytes
-from illusionlab.kit import Ellipse, IllusionError, Photo
+from illusionlab.kit import Bitmap, Ellipse, IllusionError, Photo, Rect
 
 Tints: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 _PALEST, _STRONGEST = 20, 240
@@ -36,68 +36,111 @@ _SPOT = 0.008, 0.016
 """The least and the most radius of the spot, as shares of the picture's longer side."""
 
 
-@dataclass(frozen=True, eq=False)
+class _Tinted:
+    """What is known of a photograph before any object is named."""
+
+    def __init__(self, photo: Photo) -> None:
+        red, green, blue = np.moveaxis(photo.pixels, -1, 0).astype(np.float32, order="C")
+        self.tints: Tints = red - (green + blue) / 2 + (green - blue) * np.complex64(0.866j)
+        self.lumas: Floats = (3 * red + 6 * green + blue) / 10
+        self.step = max(1, max(red.shape) // _CELLS)
+
+    @cached_property
+    def coarse(self) -> Tints:
+        blurred = scipy.ndimage.uniform_filter(self.tints, self.step)
+        return np.array(blurred[:: self.step, :: self.step])
+
+    @cached_property
+    def smooth(self) -> Tints:
+        """A little blur, so that noise does not fray the outline."""
+        return np.asarray(scipy.ndimage.uniform_filter(self.tints, self.step // 3 * 2 + 1))
+
+
+_tinted = lru_cache(1)(_Tinted)
+
+
 class Subject:
     """An object as one color, with its lights and shades apart."""
 
-    color: Bytes
-    mask: Bools
-    spot: Ellipse
-    """Where it is neither lighter nor darker than the color."""
-    lights: Photo
-    shades: Photo
-    scene: Photo
-    """The photograph, eased toward the color around the mask so that no seam shows."""
+    def __init__(self, photo: Photo, at: tuple[float, float] | None, marked: Bools | None) -> None:
+        tinted = _tinted(photo)
+        step, shape = tinted.step, tinted.lumas.shape
+        whole, pull = (
+            _region(tinted, at) if marked is None else (marked.copy(), np.zeros(shape, np.float32))
+        )
+        # All but the easing of like tints happens near the object, which is seldom large.
+        window = _around(whole, 8 * step + round(4 * _SPOT[1] * max(shape)) + 4)
+        mask, tints = whole[window], tinted.tints[window]
+        relative = tints / _checked(tints[mask].mean(dtype=complex), "the object")
+        self._luma = float(np.median(tinted.lumas[window][mask]))
+        self._mean = photo.pixels[window][mask].mean(axis=0, dtype=np.float64)
+        self._strength = np.quantile(relative.real[mask], _VIVID)
+        near = (scipy.ndimage.uniform_filter(mask.astype(np.float32), 8 * step + 1) * 3).clip(0, 1)
+        # In step with how much of the object's tint a pixel has, as on a shaded or glossy surface.
+        share = ((relative.real - abs(relative.imag) / 4 - 0.3) / 0.6).clip(0, 1)
+        pull[window] = np.maximum(near * share, pull[window])
+        if marked is None:
+            mask |= (pull[window] > _NEARLY) & (near > 0.3)
+        steps = tinted.lumas - self._luma
+        self.spot = _spot(steps, whole, window, step)
+        """Where it is neither lighter nor darker than its color."""
+        _flatten(self.spot, steps, whole)
+        self.outline = Bitmap(Rect(0, 0, *shape[::-1]), whole)
+        relief = _RELIEF * steps[window] * (near > 0.01)
+        lights, shades = np.zeros((2, *shape), np.uint8)
+        lights[window], shades[window] = _rounded(relief), _rounded(-relief)
+        self.lights, self.shades = Photo(lights), Photo(shades)
+        self._photo, self._eased = photo, np.flatnonzero(pull > 0)
+        self._pull, self._steps = pull.take(self._eased), steps.take(self._eased)
+
+    def color(self, vivid: float) -> Bytes:
+        """The mean's hue, `vivid` times as strong as the most vivid pixels, near the usual luma."""
+        offsets = self._mean - self._mean @ (3, 6, 1) / 10
+        offsets *= min(vivid * self._strength, _STRONGEST / np.ptp(offsets))
+        return to_bytes((offsets + np.clip(self._luma, -offsets.min(), 255 - offsets.max())) / 255)
+
+    def scene(self, color: Bytes) -> Photo:
+        """The photograph, eased toward the color around the outline so that no seam shows."""
+        pixels = self._photo.pixels.copy()
+        for channel, level in zip(pixels.reshape(-1, 3).T, color, strict=True):
+            own = channel[self._eased].astype(np.float32)
+            channel[self._eased] = _rounded(own + self._pull * (level + self._steps - own))
+        return Photo(pixels)
 
 
-def subject_of(
-    photo: Photo, at: tuple[float, float] | None, mask: Bools | None, vivid: float
-) -> Subject:
-    """Its color has the tint of its most vivid pixels, times `vivid`."""
-    pixels = photo.pixels.astype(np.float32)
-    red, green, blue = np.moveaxis(pixels, -1, 0)
-    tints = red - (green + blue) / 2 + (green - blue) * np.complex64(0.866j)
-    step = max(1, max(tints.shape) // _CELLS)
-    marked = mask is not None
-    mask, akin = _region(tints, at, step) if mask is None else (mask, np.zeros_like(red))
-    tint = _checked(tints[mask].mean(dtype=complex), "the object")
-    lumas, relative = (3 * red + 6 * green + blue) / 10, tints / tint
-    usual = float(np.median(lumas[mask]))
-    color = _color(pixels[mask], relative.real[mask], vivid, usual)
-    near = (scipy.ndimage.uniform_filter(mask.astype(np.float32), 8 * step + 1) * 3).clip(0, 1)
-    # In step with how much of the object's tint a pixel has, as on a shaded or glossy surface.
-    share = ((relative.real - abs(relative.imag) / 4 - 0.3) / 0.6).clip(0, 1)
-    pull = np.maximum(near * share, akin)
-    if not marked:
-        mask = mask | ((pull > _NEARLY) & (near > 0.3))
-    spot = _spot(np.where(mask, np.abs(lumas - usual), 255), mask, step)
-    rows, columns = (np.arange(side, dtype=np.float32) + 0.5 for side in mask.shape)
-    away = np.hypot(columns - spot.x, rows[:, None] - spot.y) / spot.rx
-    mask, steps = mask | (away < 1), (lumas - usual) * (2 * away - 2).clip(0, 1)
-    pixels += pull[..., None] * (color + steps[..., None] - pixels)
-    relief = _RELIEF * steps * (near > 0.01)
-    lights, shades, scene = (
-        Photo(np.rint(part).clip(0, 255).astype(np.uint8)) for part in (relief, -relief, pixels)
+def _rounded(levels: Floats) -> Bytes:
+    return np.asarray(np.rint(levels).clip(0, 255), np.uint8)
+
+
+def _around(mask: Bools, margin: int) -> tuple[slice, slice]:
+    rows, columns = (
+        slice(max(int(held[0]) - margin, 0), int(held[-1]) + 1 + margin)
+        for held in (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
     )
-    return Subject(color, mask, spot, lights, shades, scene)
+    return rows, columns
 
 
-def _spot(gaps: Floats, mask: Bools, step: int) -> Ellipse:
+def _spot(steps: Floats, mask: Bools, window: tuple[slice, slice], step: int) -> Ellipse:
     """As large as fits in the mask, where the shading is nearest its middle and so least missed."""
     depth = scipy.ndimage.distance_transform_edt(np.pad(mask[::step, ::step], 1)).max() * step
     radius = float(np.clip(depth / 2, *np.multiply(_SPOT, max(mask.shape))))
-    side = 2 * round(1.3 * radius) + 1
+    side, gaps = 2 * round(1.3 * radius) + 1, np.where(mask[window], np.abs(steps[window]), 255)
     costs = scipy.ndimage.uniform_filter(gaps, side, mode="constant", cval=255)
-    y, x = divmod(int(costs.argmin()), mask.shape[1])
-    return Ellipse(x + 0.5, y + 0.5, radius, radius)
+    y, x = divmod(int(costs.argmin()), costs.shape[1])
+    return Ellipse(window[1].start + x + 0.5, window[0].start + y + 0.5, radius, radius)
 
 
-def _color(pixels: Floats, strengths: Floats, vivid: float, luma: float) -> Bytes:
-    """The mean's hue, as strong as the most vivid pixels, and as near this luma as sRGB allows."""
-    offsets = pixels.mean(axis=0, dtype=np.float64)
-    offsets -= offsets @ (3, 6, 1) / 10
-    offsets *= min(vivid * np.quantile(strengths, _VIVID), _STRONGEST / np.ptp(offsets))
-    return to_bytes((offsets + np.clip(luma, -offsets.min(), 255 - offsets.max())) / 255)
+def _flatten(spot: Ellipse, steps: Floats, mask: Bools) -> None:
+    """Takes the spot into the mask, and fades the shading out around it."""
+    reach = 1.5 * spot.rx + 1
+    window = tuple(slice(max(int(at - reach), 0), int(at + reach) + 1) for at in (spot.y, spot.x))
+    rows, columns = (
+        np.arange(side, dtype=np.float32)[part] + 0.5
+        for side, part in zip(mask.shape, window, strict=True)
+    )
+    away = np.hypot(columns - spot.x, rows[:, None] - spot.y) / spot.rx
+    mask[window] |= away < 1
+    steps[window] *= (2 * away - 2).clip(0, 1)
 
 
 def _checked(tint: complex, what: str) -> complex:
@@ -117,12 +160,12 @@ def _distance(tints: Tints, tint: complex) -> Floats:
     return np.asarray(np.sqrt(paler**2 + turned**2))
 
 
-def _region(tints: Tints, at: tuple[float, float] | None, step: int) -> tuple[Bools, Floats]:
+def _region(tinted: _Tinted, at: tuple[float, float] | None) -> tuple[Bools, Floats]:
     """The pixels of about one tint: all but stray ones, or those that hang together at a point.
 
     Also how nearly each pixel has that tint, from 0 to 1.
     """
-    coarse = scipy.ndimage.uniform_filter(tints, step)[::step, ::step]
+    tints, coarse, step = tinted.smooth, tinted.coarse, tinted.step
     if at:
         cell = tuple(
             min(int(share * side), side - 1)
@@ -142,8 +185,8 @@ def _region(tints: Tints, at: tuple[float, float] | None, step: int) -> tuple[Bo
     areas = np.bincount(parts[like])
     kept = parts == parts[cell] if at else (areas >= areas.max() / 20)[parts]
     kept = kept.repeat(step, axis=0).repeat(step, axis=1)[: len(tints), : tints.shape[1]]
-    # A little blur, so that noise does not fray the outline.
-    distances = _distance(scipy.ndimage.uniform_filter(tints, step // 3 * 2 + 1), tint)
+    # In bands that fit the processor's cache.
+    distances = np.concatenate([_distance(band, tint) for band in np.array_split(tints, 4 * step)])
     mask: Bools = kept & (distances <= reach)
     if mask.mean() < 0.001:
         raise IllusionError("the object is too small; name a larger one, or crop the picture")

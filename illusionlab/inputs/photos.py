@@ -26,14 +26,16 @@ def read_photo(file: PathLike) -> Photo:
 
 
 def read_cutout(path: Path) -> Cutout:
-    """Kept until the file changes, since a plate is often loaded again with other options."""
+    return _cutout(path, _version(path))
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    """A file is kept until it changes, since a plate is often loaded again with other options."""
     try:
         status = path.stat()
     except OSError as error:
         raise IllusionError(f"cannot read {path}: {error.strerror}") from error
-    return _cutout(
-        path, (status.st_dev, status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size)
-    )
+    return status.st_dev, status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size
 
 
 @lru_cache(4)
@@ -51,10 +53,15 @@ def _cutout(path: Path, version: tuple[int, ...]) -> Cutout:
 
 def read_mask(file: PathLike, photo: Photo) -> Bools:
     """What a mask file marks, at the size of the photo, whose proportions it must have."""
+    return _mask(Path(file), _version(Path(file)), *photo.pixels.shape[:2])
+
+
+@lru_cache(2)
+def _mask(file: Path, version: tuple[int, ...], height: int, width: int) -> Bools:
     from illusionlab.inputs.masks import read_labels
 
-    marked = read_labels(Path(file)) > 0
-    (height, width, _), (high, wide) = photo.pixels.shape, marked.shape
+    marked = read_labels(file) > 0
+    high, wide = marked.shape
     if abs(wide * height / (high * width) - 1) > 0.02:
         raise IllusionError(
             f"{file} is {wide} x {high}, which is not the shape of its picture; "

@@ -217,3 +217,18 @@ def test_explain_maps_its_one_slot():
 def test_papers_give_the_pixels_and_the_object_still_follows_its_veil():
     plate = illusionlab.load_plate(load(), papers=["#808080", "#5f259f"])
     assert [*plate.searched] == ["pixels"]
+
+
+def test_a_plate_is_the_same_whatever_was_loaded_before_it():
+    def pixels(picture, **options):
+        return exported(load(picture, **options))[1]
+
+    changes = {"vivid": 2}, {"hue": "blue"}, {"at": "0.5,0.4"}, {"mask": "mask.png"}, {}
+    for right in 400, 350:
+        mask = Image.new("L", Image.open(FLOWER).size)
+        mask.paste(255, (250, 150, right, 280))
+        mask.save("mask.png")
+        assert outline(load(mask="mask.png"))[200, 380] == (right == 400)
+    in_turn = [pixels(FLOWER, **options) for options in changes]
+    for number, options in enumerate(changes):
+        assert (pixels(shutil.copy(FLOWER, f"{number}.jpg"), **options) == in_turn[number]).all()
