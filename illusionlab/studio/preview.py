@@ -117,7 +117,9 @@ def preview(workspace: Workspace, look: Look) -> Preview:
         width = look.room.width_of(plate, before.aspect)
         sharp = int(max(_ROUGH, min(_SHARPEST, look.room.density * width / before.aspect)))
         picture = svg(before, plate.description, sharp if look.sharp else _ROUGH)
-        proof = svg(after, "The proof", sharp if look.sharp else _ROUGH // 2)
+        # A bridge lies on the scene's own pixels, so at their size those are drawn only once.
+        rough = _ROUGH if plate.scene and plate.reveal == "bridge" else _ROUGH // 2
+        proof = svg(after, "The proof", sharp if look.sharp else rough)
     reading, remark = predicted.result()
     size = Size(plate.width_in_degrees, width * _CM_PER_PIXEL)
     views = [view for view in get_args(View) if plate.scene or not view.startswith("scene")]
