@@ -24,7 +24,8 @@ from illusionlab.studio.messages import FieldError, at, noting
 from illusionlab.studio.options import Option, of_entry, of_file
 from illusionlab.studio.workspace import FILES, Workspace, plain_name
 
-_KEPT = 48
+_KEPT = 6
+"""Plates. One of a photograph takes 40 MB, and each click on it makes another."""
 
 
 @dataclass(frozen=True)
