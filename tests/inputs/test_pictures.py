@@ -10,7 +10,7 @@ from urllib.parse import quote
 import numpy as np
 import png
 import pytest
-from PIL import Image, ImageCms, ImageDraw, ImageFilter, PngImagePlugin
+from PIL import Image, ImageCms, ImageDraw, ImageFilter, PngImagePlugin, features
 
 import illusionlab
 from illusionlab import IllusionError
@@ -23,6 +23,9 @@ from illusionlab.inputs.masks import read_labels, read_marked, read_stencil
 
 DATA = Path(__file__).parents[1] / "data" / "pictures"
 BOX, LANCZOS, NEAREST = Image.Resampling.BOX, Image.Resampling.LANCZOS, Image.Resampling.NEAREST
+# From 2.20, LittleCMS finds a neutral black point in this profile. Earlier ones find a tinted one.
+LITTLECMS = tuple(map(int, features.version("littlecms2").split(".")))
+INK = "#459bc4" if LITTLECMS >= (2, 20) else "#2b9dc6"
 TAN = {"patch": "tan", "left": "navy", "right": "gold"}
 
 
@@ -94,7 +97,7 @@ def test_bad_images(exported, cli):
         ("bigt.png", "bigw.png", "#b05848"),
         ("linear-gamma.png", "mask.png", "#808080"),
         ("gray-profile.png", "mask.png", "#808080"),
-        ("cmyk-profile.tif", "mask.png", "#2b9dc6"),
+        ("cmyk-profile.tif", "mask.png", INK),
     ],
 )
 def test_sample_files(image, mask, color, caplog):
@@ -155,7 +158,7 @@ def test_cmyk_jpeg():
     source = Image.open(DATA / "cmyk-profile.tif")
     ink = Image.new("CMYK", (16, 16), (200, 40, 30, 20))
     path = saved(ink, "a.jpg", quality=100, icc_profile=source.info["icc_profile"])
-    assert read_picture(path)[0, 0].tolist() == pytest.approx([0x2B, 0x9D, 0xC6], abs=1)
+    assert read_picture(path)[0, 0].tolist() == pytest.approx(from_hex(INK).tolist(), abs=1)
 
 
 def written(row, width, **options):
