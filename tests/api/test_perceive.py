@@ -18,18 +18,32 @@ def seen(score):
     return np.array([target.seen_lab for target in score.targets.values()])
 
 
-@pytest.mark.parametrize("plate", [PLATE, "munker-white", "gradation"])
-def test_its_mean_over_a_target_agrees_with_score(cli, plate):
-    cli("render", plate, "--masks", "--out", "a.png")
-    cli("perceive", "a.png", "--observer", "instant", "--out", "seen.npy")
+def means_and_score(cli, *plate):
+    cli("render", *plate, "--masks", "--out", "a.png")
+    cli("perceive", "a.png", "--observer", "instant", "--out", "seen.npy", "--force")
     lab, mask = np.load("seen.npy"), np.asarray(Image.open("a-mask.png"))
-    score = illusionlab.score("a.png", mask="a-mask.png", **INSTANT)
     means = np.array([lab[mask == level].mean(axis=0) for level in np.unique(mask)[1:]])
+    return means, illusionlab.score("a.png", mask="a-mask.png", **INSTANT)
+
+
+@pytest.mark.parametrize(
+    "plate",
+    [(PLATE, "patch=#b0adab", "left=#00d39c", "right=#ff6fa3"), ("munker-white",), ("gradation",)],
+)
+def test_its_mean_over_a_target_agrees_with_score(cli, plate):
+    means, score = means_and_score(cli, *plate)
     assert score.drift > 5
     assert np.linalg.norm(np.diff(means - seen(score), axis=0)) < 0.15 * np.linalg.norm(
         np.diff(means, axis=0)
     )
     assert np.linalg.norm(means - seen(score), axis=1).max() < 2.5
+
+
+def test_it_agrees_in_every_hue_as_closely_as_the_manual_says(cli):
+    pairs = (means_and_score(cli, PLATE, "--rank", rank) for rank in range(1, 6))
+    gaps = [np.linalg.norm(means - seen(score), axis=1) for means, score in pairs]
+    assert np.median(gaps) < 1
+    assert np.max(gaps) < 3.5
 
 
 def test_it_writes_the_picture_as_seen_and_a_chart_and_keeps_a_users_files(cli, write):
