@@ -9,7 +9,7 @@ import numpy as np
 
 from illusionlab.color import delta_e, from_hex, from_lab, to_bytes, to_hex, to_lab
 from illusionlab.exports.card import Card
-from illusionlab.exports.words import called, change
+from illusionlab.exports.words import really
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.shapes import Panel
 
@@ -60,13 +60,13 @@ def decoy(card: Card) -> Decoy | None:
         move = illusion * max(_UNDONE, _LEAST_MOVE / (np.linalg.norm(illusion) + 1e-9))
         shown = to_lab(from_hex(card.shown[target]) / 255)
         color = to_bytes(from_lab(shown + move))
-        if delta_e(shown, moved := to_lab(color / 255)) >= _PLAIN:
+        if delta_e(shown, to_lab(color / 255)) >= _PLAIN:
+            repainted = replace(card, plate=_repainted(plate, target, to_hex(color)))
             trick = (
-                f"One color was changed for this sheet: {called(card, target)} really is "
-                f"{change(shown, moved)} than {called(card, other)}. "
+                f"One color was changed for this sheet: {really(repainted, target, other)}. "
                 "The surroundings push the other way."
             )
-            return Decoy(_repainted(plate, target, to_hex(color)), card.colors, trick=trick)
+            return Decoy(repainted.plate, card.colors, trick=trick)
     return None
 
 

@@ -38,6 +38,20 @@ def labels_of(panel: Panel, scoring_size: int) -> NDArray[np.int32]:
     return rasterize(panel, *panel.pixel_size(max(_FINE, scoring_size))).labels
 
 
+def side_of(plate: Plate, target: str) -> str | None:
+    """Left or right, if the goal has two targets and a plumb line parts them."""
+    if len(plate.judged) != 2 or plate.scene:
+        return None
+    spans = {}
+    for number, panel in enumerate(plate.panels):
+        for name in {*panel.targets} & {*plate.judged}:
+            own = labels_of(panel, plate.scoring_size) == panel.targets.index(name) + 1
+            columns = np.flatnonzero(own.any(axis=0))
+            spans[name] = (number, columns[0]), (number, columns[-1])
+    left, right = sorted(spans, key=spans.__getitem__)
+    return {left: "left", right: "right"}.get(target) if spans[left][1] < spans[right][0] else None
+
+
 def lettering(plate: Plate, panel: Panel, shown: Mapping[str, str] | None) -> Iterator[Shape]:
     """The marks of the targets in this panel: one of the plate's own, its scene, or a proof.
 

@@ -1,18 +1,16 @@
 """What a palette does, in plain words."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
 from illusionlab.exports.card import Card
+from illusionlab.exports.marks import side_of
 from illusionlab.scoring.scores import NOTICEABLE, Score, TargetScore
 from illusionlab.stimuli.goal import Aim, Goal
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed
 
-_GRAYISH = 8.0
+_GRAYISH, _TURNED = 8.0, 20
 _UNCHANGED = "unchanged"
 _MOST_LISTED = 24
 _ORDINALS = {"first", "second", "third"}
@@ -59,12 +57,15 @@ def shift_words(target: TargetScore) -> str:
 
 def change(shown: Floats, seen: Floats) -> str:
     lighter, moved, toward = to_lch(seen - shown)
-    (_, chroma, hue), (_, seen_chroma, _) = to_lch(shown), to_lch(seen)
+    (_, chroma, hue), (_, seen_chroma, seen_hue) = to_lch(shown), to_lch(seen)
     words = []
     if abs(lighter) >= NOTICEABLE:
         words.append("lighter" if lighter > 0 else "darker")
-    # A move straight toward gray is only duller, and not a change of hue.
-    if moved >= NOTICEABLE and not (chroma > moved and _turn(toward, hue) > 150):
+    # A move toward gray is only duller, but for any hue that it turns to on the way.
+    faded = chroma > moved and _turn(toward, hue) > 150
+    turned = seen_chroma >= _GRAYISH and _turn(seen_hue, hue) >= _TURNED
+    if moved >= NOTICEABLE and (turned or not faded):
+        toward = 2 * seen_hue - hue if faded else toward
         words.append(min(_HUES, key=lambda name: _turn(_HUES[name], toward)))
     if chroma >= _GRAYISH and abs(seen_chroma - chroma) >= max(NOTICEABLE, moved / 2):
         words.append("more vivid" if seen_chroma > chroma else "duller")
@@ -115,16 +116,25 @@ def _leans_toward_grounds(first: TargetScore, second: TargetScore) -> bool:
 
 
 def called(card: Card, target: str) -> str:
-    """As a reader can find it: by its mark, or by its ground if its name says nothing of where."""
-    if card.plate.letters or not (card.score and {*card.plate.judged} <= _ORDINALS):
-        return card.plate.letters.get(target, target)
+    """As a reader can find it: by its mark or side, or by its ground if its name says nothing."""
+    if target in card.plate.letters:
+        return card.plate.letters[target]
+    if side := side_of(card.plate, target):
+        return f"the {side} one"
+    if not (card.score and {*card.plate.judged} <= _ORDINALS):
+        return target
     grounds = {name: card.score.targets[name].inducing for name in card.plate.judged}
     names = {name: color_name(color) for name, color in grounds.items()}
     alike = [*names.values()].count(names[target]) > 1
     return f"the one with {names[target]}" + f" ({grounds[target]})" * alike
 
 
-def looks(score: Score, call: Callable[[str], str] = str) -> dict[str, str]:
+def _beside(target: TargetScore, rival: TargetScore, than: str) -> str:
+    words = change(np.array(rival.seen_lab), np.array(target.seen_lab))
+    return f"like {than}" if words == _UNCHANGED else f"{words} than {than}"
+
+
+def looks(score: Score) -> dict[str, str]:
     """How each target looks beside its color as drawn or, where two assimilate, beside the other.
 
     Those may both contrast with the whole pattern, which is not what a reader sees in them.
@@ -132,11 +142,14 @@ def looks(score: Score, call: Callable[[str], str] = str) -> dict[str, str]:
     if len(score.targets) != 2 or not _leans_toward_grounds(*score.targets.values()):
         return {name: shift_words(target) for name, target in score.targets.items()}
     (one, first), (other, second) = score.targets.items()
-    said = {}
-    for name, target, than, rival in (one, first, other, second), (other, second, one, first):
-        words = change(np.array(rival.seen_lab), np.array(target.seen_lab))
-        said[name] = f"like {call(than)}" if words == _UNCHANGED else f"{words} than {call(than)}"
-    return said
+    return {one: _beside(first, second, other), other: _beside(second, first, one)}
+
+
+def really(card: Card, target: str, other: str) -> str:
+    """How two targets differ as drawn."""
+    words = change(_lab(card.shown[other]), _lab(card.shown[target]))
+    words = "all but the same as" if words == _UNCHANGED else f"{words} than"
+    return f"{called(card, target)} really is {words} {called(card, other)}"
 
 
 def explain(score: Score) -> dict[str, str]:
@@ -215,17 +228,24 @@ def between(score: Score) -> str:
     )
 
 
-def outcome(card: Card) -> list[str]:
-    """What an answer key says of a scored card: the illusion, and then how it comes about."""
+def outcome(card: Card) -> str:
+    """What an answer key says of a scored card: how its targets look beside each other."""
     assert card.score
-    call, close = partial(called, card), card.score.drift <= card.plate.goal.tolerance
-    if close and card.same:
-        return ["They also look alike: this color holds steady on these grounds."]
-    sentences = [
-        f"{call(name).capitalize()} looks {words}."
-        for name, words in looks(card.score, call).items()
-    ]
-    return ["They look alike, although they differ.", *sentences] if close else sentences
+    targets, judged = card.score.targets, card.plate.judged
+    if card.score.drift <= card.plate.goal.tolerance and not card.plate.more_goals:
+        if card.same:
+            return "They also look alike: this color holds steady on these grounds."
+        if card.plate.goal.aim != "differ" or len(judged) == 2:
+            return f"They look alike, although {really(card, *judged[:2])}."
+    said: dict[str, str] = {}
+    for asked in card.plate.goals:
+        first, second, *more = asked.targets
+        if more:
+            said |= {name: shift_words(targets[name]) for name in asked.targets}
+        else:
+            said[first] = _beside(targets[first], targets[second], called(card, second))
+    sentences = (f"{called(card, name)} looks {words}." for name, words in said.items())
+    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
 
 
 def question(plate: Plate) -> str:

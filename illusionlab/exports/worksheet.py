@@ -104,18 +104,20 @@ class _Page:
         self._rule(x, x + wide, y + 0.72)
 
     def _answer(self, headline: str, card: Card, x: float, y: float, wide: float) -> None:
-        headline = _wrapped(headline, int(wide * _LETTERS * 0.85), lines=1)
+        headline = _wrapped(headline, int(wide * _LETTERS * 0.85), lines=4)
         self._text(x, y, headline, weight="bold", size=8.5)
-        said = [card.plate.description]
+        plate, more = card.plate, headline.count("\n")
+        # The description comes last, so that a long one cannot crowd out the answer.
+        said = [plate.description]
         if card.objection:
             said = [card.objection]
         elif isinstance(card, Decoy):
             said = [card.trick]
         elif card.score:
-            said += outcome(card)
-        if card.plate.goals:  # Otherwise its name is the headline.
-            said.insert(0, f"{card.plate.name}:")
-        self._paragraph(" ".join(said), x, y + 0.19, wide, lines=5)
+            said.insert(0, outcome(card))
+        if plate.goals:  # Otherwise its name is the headline.
+            said.append(f"({plate.name})")
+        self._paragraph(" ".join(filter(None, said)), x, y + 0.19 + 0.14 * more, wide, 5 - more)
 
     def _paragraph(self, text: str, x: float, y: float, wide: float, lines: int) -> None:
         self._text(x, y, _wrapped(text, int(wide * _LETTERS), lines), size=7.5)

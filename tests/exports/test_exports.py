@@ -15,7 +15,7 @@ import tinycss2
 from PIL import GimpPaletteFile, Image
 
 import illusionlab
-from illusionlab.color import from_hex, parse_color, to_hex
+from illusionlab.color import from_hex, parse_color, to_hex, to_lab
 from illusionlab.exports import words
 from illusionlab.scoring.scores import TargetScore
 
@@ -281,3 +281,10 @@ def test_explain_follows_the_varied_target_where_there_are_three():
     found = illusionlab.explain(PLATE, {"patch": "tan"}, slot="right", **three)
     assert {score.pair for row in found.scores for score in row} == {("left", "right")}
     assert min(score.drift for score in found.scores[0]) > 5
+
+
+@pytest.mark.parametrize(
+    ("seen", "said"), [("#97b499", "greener and duller"), ("#b6ae70", "duller")]
+)
+def test_a_color_that_fades_and_turns_is_not_only_duller(seen, said):
+    assert words.change(*(to_lab(from_hex(c) / 255) for c in ("#baaf3a", seen))) == said

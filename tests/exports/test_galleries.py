@@ -94,8 +94,8 @@ def test_a_collection_keeps_the_score_of_a_found_palette():
     own = {"patch": "#808080", "left": "navy", "right": "gold"}
     Path("picks.json").write_text(encode_collection([Pick(PLATE, found), Pick(PLATE, own)]))
     first, second = sheet("picks.json")[1].split("2. Both")
-    assert found["patch"] in first and "Left looks" in first
-    assert "#808080" in second and "Left looks" not in second
+    assert found["patch"] in first and "The left one looks" in first
+    assert "#808080" in second and "looks" not in second
 
 
 def test_a_variant_of_a_plate_borrows_each_of_its_palettes():
@@ -106,7 +106,7 @@ def test_a_variant_of_a_plate_borrows_each_of_its_palettes():
 
 def test_targets_that_have_no_mark_or_place_are_called_by_their_grounds():
     answers = sheet("lettering", "confetti-spheres", different=0)[1]
-    assert answers.count("The one with ") == 5 and "First" not in answers
+    assert answers.lower().count("the one with ") == 5 and "First" not in answers
 
 
 def test_one_wide_character_does_not_cut_an_answer_short(write):
@@ -129,3 +129,30 @@ def test_a_collection_names_the_palette_at_fault():
 def test_a_plate_that_was_never_searched_is_said_to_have_arbitrary_colors(write, caplog):
     sheet(write("own.yaml", f"generator: {PLATE}"))
     assert "own has arbitrary colors" in caplog.text
+
+
+def test_an_answer_sets_one_target_against_the_other():
+    answers = sheet(PLATE, "two-look-like-one", "checker-shadow", "steady-logo", different=0)[1]
+    assert re.search(r"The left one looks darker[\w, ]* than the right one\.", answers)
+    assert answers.count("They look alike, although the left one really is ") == 2
+    assert re.search(r"A looks darker[\w, ]* than B\.", answers) and "B looks" not in answers
+
+
+def test_neither_more_goals_nor_a_long_description_cut_an_answer_short(write):
+    text = f"""
+        description: {"word " * 80}
+        size: [64, 32]
+        colors: {{day: gold, night: navy, a: free, b: free}}
+        shapes:
+          - {{rect: [0, 0, 32, 32], color: day}}
+          - {{rect: [32, 0, 32, 32], color: night}}
+          - {{rect: [12, 4, 8, 8], color: a, target: DayTop}}
+          - {{rect: [44, 4, 8, 8], color: a, target: NightTop}}
+          - {{rect: [12, 20, 8, 8], color: b, target: DayFoot}}
+          - {{rect: [44, 20, 8, 8], color: b, target: NightFoot}}
+        goal: [{{differ: [DayTop, NightTop]}}, {{differ: [DayFoot, NightFoot]}}]
+        """
+    run = illusionlab.search(write("own.yaml", text), observer="surround", optimizer="random")
+    answers = sheet(run)[1]
+    assert f"DayFoot and NightFoot are the same color, {run.best.colors['b']}" in answers
+    assert re.search(r"DayFoot looks [\w, ]+ than NightFoot\.", answers)
