@@ -4,24 +4,26 @@ import io
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from illusionlab.color import Bytes, from_hex
+from illusionlab.color import Bytes, from_hex, from_linear, linear_light, to_bytes
 from illusionlab.errors import IllusionError
 from illusionlab.exports.artwork import NEUTRAL, Artwork, colors_of
 from illusionlab.exports.defaults import DEFAULT_HEIGHT
 from illusionlab.exports.seams import sealed
-from illusionlab.exports.smoothing import aligned, smoothed
+from illusionlab.exports.smoothing import Indices, aligned, smoothed
 from illusionlab.stimuli.raster import check_size, rasterize
-from illusionlab.stimuli.shapes import Panel
+from illusionlab.stimuli.shapes import Panel, Rect
 
 MAX_GIF_PIXELS = 4096 * 2304
 _MOST_EDGE = 1 / 3
 """A stimulus is left sharp if smoothing would take more than this share of a target's mask."""
+_THIN, _PATTERN = 16, 8
+"""Bars of fewer pixels than the first make a fine pattern, if there are as many as the second."""
 _COMMONEST = 64
 _WIPE_FRAMES, _HOLD_MS, _WIPE_MS = 16, 2500, 50
 
@@ -60,14 +62,39 @@ def draw(
 def _paint(panel: Panel, pixels: Bytes, mask: Bytes, grays: Mapping[str, int]) -> None:
     raster = rasterize(panel, mask.shape[1], mask.shape[0])
     pixels[:] = raster.draw(colors_of(panel))
-    edge, colors = smoothed(panel, pixels)
     if grays:
         levels = np.array([0, *(grays.get(name, 0) for name in panel.targets)], dtype=np.uint8)
         mask[:] = levels[raster.labels]
-        whole, lost = (np.bincount(part.ravel(), minlength=256)[1:] for part in (mask, mask[edge]))
-        if (lost > _MOST_EDGE * whole).any():
-            return
-    pixels[edge], mask[edge] = colors, 0
+    spare = _MOST_EDGE * np.bincount(mask[mask > 0], minlength=256)[1:]
+    for soften in smoothed, partial(_evened, axis=0), partial(_evened, axis=1):
+        edge, colors = soften(panel, pixels)
+        lost = np.bincount(mask[edge], minlength=256)[1:]
+        if (lost <= spare).all():
+            pixels[edge], mask[edge], spare = colors, 0, spare - lost
+
+
+def _evened(panel: Panel, pixels: Bytes, axis: int) -> tuple[tuple[Indices, Indices], Bytes]:
+    """Like `smoothed`, for a pattern of thin bars. On whole pixels they would differ in width."""
+    boxes = np.reshape([s.figure.box for s in panel.shapes if isinstance(s.figure, Rect)], (-1, 4))
+    boxes = boxes * np.tile(np.divide(pixels.shape[1::-1], (panel.width, panel.height)), 2)
+    sides, spans = boxes[:, 1 - axis :: 2], np.rint(boxes[:, axis::2]).clip(0).astype(int)
+    thin = (np.ptp(sides, axis=1) >= 1) & (np.ptp(sides, axis=1) < _THIN)
+    if len(np.unique(sides[thin, 0].round())) < _PATTERN:
+        return (np.empty(0, np.intp), np.empty(0, np.intp)), pixels[0, :0]
+    lines = pixels.swapaxes(0, axis)
+    # Of the line after each pixel or, if negative, of the line before it.
+    shares = np.zeros(lines.shape[:2], np.float32)
+    for edges, (start, end) in zip(sides[thin], spans[thin], strict=True):
+        for edge in edges[(edges > 0.5) & (edges < len(lines) - 0.5)]:
+            # An edge on a pixel's center lies before it.
+            shares[int(edge), start:end] = np.ceil(edge - 0.5 - 1e-7) - edge
+    line, along = np.nonzero(np.abs(shares) > 0.01)
+    share = shares[line, along, None]
+    own, other = lines[line, along], lines[line + np.sign(share[:, 0]).astype(int), along]
+    light = linear_light(own) + np.abs(share) * (linear_light(other) - linear_light(own))
+    changed = (own != other).any(axis=1)
+    line, along = line[changed], along[changed]
+    return (along, line) if axis else (line, along), to_bytes(from_linear(light[changed]))
 
 
 def mask_levels(targets: Sequence[str]) -> dict[str, int]:

@@ -108,3 +108,23 @@ def test_a_smoothed_stimulus_scores_as_one_color():
 def test_a_thin_target_keeps_its_mask():
     card = illusionlab.render("monnier-shevell", out="a.png", masks=True, height=48)
     assert colors_in(np.asarray(Image.open("a.png"))) == {*card.colors.values(), "#777777"}
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("height", [50, 100, 333])
+def test_fine_stripes_hold_equal_light_at_any_size(height, turned):
+    bars = [(0, n / 4, 10, 1 / 4) for n in range(0, 40, 2)]
+    shapes = [
+        Shape(Rect(*((y, x, h, w) if turned else (x, y, w, h))), "#ffffff") for x, y, w, h in bars
+    ]
+    light = linear_light(drawn(*shapes, height=height))[..., 0]
+    cover = (np.arange(height * 40) // height % 2 == 0).reshape(height, 40).mean(axis=1)
+    assert (light[0] if turned else light[:, 0]) == pytest.approx(cover, abs=0.015)
+
+
+@pytest.mark.parametrize("name", ["munker-white", "lettering"])
+def test_between_evened_stripes_a_target_is_exact_under_its_mask(name):
+    card = illusionlab.render(name, out="a.png", masks=True, height=500)
+    pixels, mask = (np.asarray(Image.open(file)) for file in ("a.png", "a-mask.png"))
+    assert colors_in(pixels[mask > 0]) == set(card.shown.values())
+    assert len(colors_in(pixels[:, :1])) > 2
