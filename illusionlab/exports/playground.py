@@ -9,22 +9,26 @@ import zlib
 from dataclasses import asdict, fields
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from illusionlab.color import to_hex
+from illusionlab.color import linear_light, to_hex
 from illusionlab.exports.card import Card
 from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.playground_fitting import map_for
 from illusionlab.exports.playground_map import SOFTNESS, SPAN, ColorMap
 from illusionlab.exports.playground_rules import rules
 from illusionlab.exports.playground_twin import Twin
+from illusionlab.exports.smoothing import aligned, smoothed
 from illusionlab.observers.seeing import calibration_from_json
 from illusionlab.optimization.settings import Bounds
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.raster import rasterize
+from illusionlab.stimuli.shapes import Panel
 from illusionlab.stimuli.slots import Choice, Derived, Fixed
+from illusionlab.stimuli.washes import Wash
 
 _DETAIL = 384
 _METRICS = "din99", "ciede2000"
@@ -109,20 +113,20 @@ def _map(fitted: ColorMap) -> dict[str, Any]:
 
 
 def _drawing(plate: Plate) -> dict[str, Any]:
-    panels = []
-    for panel, geometry in zip(plate.panels, plate.geometries, strict=True):
-        width = round(_DETAIL * panel.width / panel.height)
-        raster = rasterize(panel, width, _DETAIL)
+    # A multiple of the scoring grid's, so that stripes come out even.
+    rows = len(plate.geometries[0].raster.base)
+    panels, height = [], rows * math.ceil(_DETAIL / rows) if rows < _DETAIL else _DETAIL
+    for panel, geometry in zip(map(aligned, plate.panels), plate.geometries, strict=True):
+        width = round(height * panel.width / panel.height)
+        raster = rasterize(panel, width, height)
         panels.append(
             {
                 "width": width,
                 "paints": panel.paints,
                 "base": _pack(raster.base),
                 "photo": raster.pasted and _pack(raster.pasted.packed()),
-                "washes": [
-                    vars(wash) | {"alpha": _pack(wash.alpha), "width": wash.alpha.shape[1]}
-                    for wash in raster.washes
-                ],
+                "washes": [_wash(wash) for wash in raster.washes],
+                "edges": _edges(panel, width, height),
                 "targets": [
                     {
                         "name": name,
@@ -138,7 +142,26 @@ def _drawing(plate: Plate) -> dict[str, Any]:
             }
         )
     derived = [(n, snapshot.to_json(s)) for n, s in plate.slots.items() if isinstance(s, Derived)]
-    return {"height": _DETAIL, "panels": panels, "derived": derived}
+    return {"height": height, "panels": panels, "derived": derived}
+
+
+def _wash(wash: Wash) -> dict[str, Any]:
+    """In 256 strengths, which pack small. Its full one, under which a target may lie, is exact."""
+    full = wash.alpha.max() or 1
+    alpha = np.rint(wash.alpha / full * 255) / 255 * full
+    return vars(wash) | {"alpha": _pack(alpha), "width": alpha.shape[1]}
+
+
+def _edges(panel: Panel, width: int, height: int) -> dict[str, str]:
+    """The pixels to smooth, each as a step from the last, and their nine neighbors' shares.
+
+    A neighbor's number is its place in a tile of 3 x 3. With a channel for each number, smoothing
+    gives the shares.
+    """
+    numbers = np.arange(height)[:, None] % 3 * 3 + np.arange(width) % 3
+    (rows, columns), mixed = smoothed(panel, 255 * np.eye(9, dtype=np.uint8)[numbers])
+    steps = np.diff(rows * width + columns, prepend=0)
+    return {"steps": _pack(steps), "shares": _pack(linear_light(mixed))}
 
 
 def _pack(array: NDArray[Any]) -> str:

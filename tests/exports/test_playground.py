@@ -13,9 +13,9 @@ from illusionlab.api import exhibits
 from illusionlab.api.request import Request
 from illusionlab.color import delta_e, parse_color, to_hex, to_lab
 from illusionlab.exports import playground
-from illusionlab.exports.artwork import colors_of
 from illusionlab.exports.card import Card
 from illusionlab.exports.pages import exhibition
+from illusionlab.exports.png import draw
 from illusionlab.files import typed
 from illusionlab.optimization.settings import Bounds
 from illusionlab.optimization.space.constraints import Constraints
@@ -24,7 +24,6 @@ from illusionlab.scoring.objective import Percepts
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli.goal import Goal
 from illusionlab.stimuli.plate import Apart
-from illusionlab.stimuli.raster import rasterize
 from illusionlab.stimuli.slots import Free
 
 pytestmark = pytest.mark.browser
@@ -134,11 +133,9 @@ def test_the_playgrounds_numbers_and_pixels_match_pythons(visit, plate, settings
     # A bare gain leaves shifts far outside sRGB, which the map follows only roughly.
     assert np.median(np.abs(errors)) < (4 if "gain" in settings else 1.5)
     address = page.evaluate("document.querySelector('canvas').toDataURL()")
-    # The canvas is not smoothed.
-    panels = illusionlab.render(result.plate, colors).artwork().panels
-    sharp = [rasterize(p, round(384 * p.width / p.height), 384).draw(colors_of(p)) for p in panels]
     drawn = np.asarray(Image.open(urlopen(address)).convert("RGB")).astype(int)
-    assert np.abs(drawn - np.hstack(sharp)).max() <= 1
+    exported = draw(illusionlab.render(result.plate, colors).artwork(), height=len(drawn))[0]
+    assert np.abs(drawn - exported).max() <= 2
     assert page.locator(".bench .marks").count() == bool(result.plate.marks)
 
 

@@ -193,8 +193,7 @@ def test_the_playground_draws_the_photograph_under_the_veil_that_a_reader_asks_f
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     url = page.locator(".playground canvas").evaluate("canvas => canvas.toDataURL()")
     theirs = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGB")
-    # A PNG's curved edges are smoothed, and the playground's are not.
-    assert (np.asarray(theirs)[:, :512] == ours[:, :512]).mean() > 0.85
+    assert np.abs(np.asarray(theirs).astype(int) - ours).max() <= 2
 
 
 @pytest.mark.parametrize("picture", [None, CHINA])

@@ -9,6 +9,7 @@ async function openPlate(plate) {
   for (const panel of plate.panels) {
     panel.base = await unpack(panel.base);
     panel.photo &&= await unpack(panel.photo);
+    panel.edges = { steps: await unpack(panel.edges.steps), shares: await unpack(panel.edges.shares) };
     for (const wash of panel.washes) wash.alpha = await unpack(wash.alpha);
   }
   return { ...plate, derived: new Map(plate.derived) };
@@ -30,6 +31,23 @@ function targetsOf(plate, chosen) {
     [name, { shown: under(base, washes), inducing: under(inducer, veils), paints: paints.map(color) }]))));
 }
 
+// The twin of smoothing.py, by the shares that playground.py took from it.
+function smooth({ data, width }, { steps, shares }) {
+  const sharp = data.slice();
+  const light = Array.from({ length: 256 }, (_, c) => toLinear(c / 255));
+  const neighbor = (place, number) => place + ((number - (place % 3) + 4) % 3) - 1;
+  let at = 0;
+  steps.forEach((step, i) => {
+    at += step;
+    const [row, column, sum] = [Math.floor(at / width), at % width, [0, 0, 0]];
+    shares.subarray(9 * i, 9 * i + 9).forEach((share, number) => {
+      const from = 4 * (neighbor(row, Math.floor(number / 3)) * width + neighbor(column, number % 3));
+      if (share) for (let c = 0; c < 3; c++) sum[c] += share * light[sharp[from + c]];
+    });
+    data.set(sum.map((c) => toByte(fromLinear(c))), 4 * at);
+  });
+}
+
 function draw(canvas, plate, chosen) {
   canvas.width = plate.panels.reduce((sum, panel) => sum + panel.width, 0);
   canvas.height = plate.height;
@@ -47,6 +65,7 @@ function draw(canvas, plate, chosen) {
         image.data.set(blend([...image.data.subarray(at, at + 3)], paints[wash.paint], alpha, wash.multiply), at);
       });
     }
+    smooth(image, panel.edges);
     canvas.getContext("2d").putImageData(image, left, 0);
     left += panel.width;
   }
