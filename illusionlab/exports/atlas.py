@@ -6,10 +6,7 @@ from dataclasses import replace
 
 from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.pages import exhibition, page
-from illusionlab.exports.png import png
 from illusionlab.optimization.atlas import HUES, ROWS
-
-_THUMBNAIL = 288
 
 
 def atlas_page(exhibit: Exhibit, ranks: Mapping[tuple[str, int], int], folder: str) -> str:
@@ -25,6 +22,5 @@ def atlas_page(exhibit: Exhibit, ranks: Mapping[tuple[str, int], int], folder: s
         hues=[hue for hue in HUES if any((row, hue) in ranks for row in ROWS)],
         ranks=ranks,
         cards=cards,
-        thumbnails={rank: png(card.showpiece()[0], _THUMBNAIL) for rank, card in cards.items()},
         folder=shlex.quote(folder),
     )

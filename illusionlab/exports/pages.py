@@ -10,19 +10,11 @@ from markupsafe import Markup
 
 from illusionlab.color import from_lab, to_bytes, to_hex
 from illusionlab.exports import playground, sharing, words
-from illusionlab.exports.artwork import Artwork
 from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.marks import overlay
+from illusionlab.exports.page_pictures import picture, thumbnail
 from illusionlab.exports.size import Size
 from illusionlab.exports.svg import data_uri, svg
-
-_MOST_ROWS, _PIXELS_PER_CM = 864, 100
-
-
-def _svg(artwork: Artwork, title: str, size: Size | None = None) -> Markup:
-    """With no more pixels than a dense screen has for it, at the size that it is shown."""
-    rows = size.width / artwork.aspect * _PIXELS_PER_CM if size else _MOST_ROWS
-    return Markup(svg(artwork, title, detail=min(_MOST_ROWS, round(rows))))
 
 
 @cache
@@ -36,8 +28,8 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"sort_keys": False}
     environment.filters |= {
-        "svg": _svg,
-        "thumbnail": lambda card, title: Markup(svg(card.showpiece(False)[0], title, detail=288)),
+        "picture": picture,
+        "thumbnail": thumbnail,
         "marks": lambda plate: Markup(svg(overlay(plate), "Marks", paper=False)),
         "data_uri": data_uri,
         "lab_hex": lambda lab: to_hex(to_bytes(from_lab(np.array(lab)))),

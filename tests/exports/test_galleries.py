@@ -1,9 +1,11 @@
 import re
 from pathlib import Path
+from urllib.request import urlopen
 
 import numpy as np
 import pypdfium2
 import pytest
+from PIL import Image
 
 import illusionlab
 from illusionlab import IllusionError
@@ -156,3 +158,17 @@ def test_neither_more_goals_nor_a_long_description_cut_an_answer_short(write):
     answers = sheet(run)[1]
     assert f"DayFoot and NightFoot are the same color, {run.best.colors['b']}" in answers
     assert re.search(r"DayFoot looks [\w, ]+ than NightFoot\.", answers)
+
+
+def test_a_page_holds_a_photograph_lightly_and_its_targets_and_grays_exactly():
+    card = illusionlab.render("photograph", out="a.html")
+    page = Path("a.html").read_text()
+    under, over = (
+        np.asarray(Image.open(urlopen(uri)).convert("RGBA")).astype(int)
+        for uri in re.findall(r'<image [^>]*href="([^"]+)"', page)[:2]
+    )
+    shown = np.where(over[..., 3:] == 255, over, under)[..., :3]
+    pixels, mask = draw(card.artwork(marked=True), height=len(shown), targets=card.plate.targets)
+    exact = (mask > 0) | (np.ptp(pixels, axis=-1) == 0)
+    assert (shown[exact] == pixels[exact]).all() and np.abs(shown - pixels).mean() < 2
+    assert len(page) < 1_200_000
