@@ -10,7 +10,18 @@ from illusionlab.errors import IllusionError
 from illusionlab.observers.settings import GPU_VARIABLE
 
 MAX_WORKERS = 256
+PATIENCE = {
+    # Or a worker that takes over 15 seconds to restart, as on a busy machine, is closed for good.
+    "distributed.deploy.lost-worker-timeout": "1000 weeks",
+    # Or, if none can restart, the tasks wait forever.
+    "distributed.scheduler.no-workers-timeout": "10 minutes",
+}
+"""Dask's settings for local workers."""
 _Result = TypeVar("_Result")
+
+
+class KilledError(IllusionError):
+    """One task ended every worker that tried it."""
 
 
 @contextmanager
@@ -24,12 +35,14 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise IllusionError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
     try:
+        import dask.config
         from distributed import Client, LocalCluster
     except ImportError:
         raise IllusionError("workers need Dask: pip install 'dask[distributed]'") from None
     with ExitStack() as stack:
         address: Any = scheduler
         if workers:
+            stack.enter_context(dask.config.set(PATIENCE))
             restore = _environment_restorer()
             # Again at the end, since a worker that is restarted sets the variables once more.
             stack.callback(restore)
@@ -79,13 +92,16 @@ def _environment_restorer() -> Callable[[], None]:
 
 def result_of(future: Any) -> Any:
     from distributed import KilledWorker
+    from distributed.scheduler import NoWorkerError
 
     try:
         return future.result()
     except KilledWorker:
-        raise IllusionError(
+        raise KilledError(
             "a task killed every worker that ran it; are they out of memory?"
         ) from None
+    except NoWorkerError:
+        raise IllusionError("no worker is left, and none has started again") from None
 
 
 def on_each(client: Any, function: Callable[..., _Result], *lists: Iterable[Any]) -> list[_Result]:

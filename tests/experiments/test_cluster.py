@@ -1,6 +1,9 @@
 import os
 
-from illusionlab.experiments.cluster import connect
+import pytest
+
+from illusionlab import IllusionError
+from illusionlab.experiments.cluster import PATIENCE, connect, on_each
 from illusionlab.observers.settings import GPU_VARIABLE
 
 
@@ -19,3 +22,12 @@ def test_each_local_worker_is_given_its_own_gpu_even_after_a_restart():
     with connect(2, None) as client:
         client.restart()
         assert sorted(client.run(os.getenv, GPU_VARIABLE).values()) == ["0", "1"]
+
+
+def test_with_no_worker_left_the_wait_ends(monkeypatch):
+    monkeypatch.setitem(PATIENCE, "distributed.scheduler.no-workers-timeout", "1ms")
+    with connect(1, None) as client:
+        client.cluster.scale(0)
+        client.cluster.sync(client.cluster._correct_state)
+        with pytest.raises(IllusionError, match="no worker is left"):
+            on_each(client, abs, [-1])

@@ -102,7 +102,9 @@ def test_a_run_that_its_observer_ended_is_taken_up_before_the_failed_trials(watc
 
 def test_on_workers_too_even_if_it_kills_them():
     rivals = {"raises": failing(1, 2, lambda: 1 / 0), "dies": failing(1, 2, lambda: os._exit(1))}
-    with dask.config.set({"distributed.scheduler.allowed-failures": 0}):
+    # No worker restarts in 0 seconds, as on a busy machine none may in Dask's usual 15.
+    hasty = {"scheduler.allowed-failures": 0, "deploy.lost-worker-timeout": 0}
+    with dask.config.set({f"distributed.{name}": value for name, value in hasty.items()}):
         outcome = illusionlab.compare(PLATE, rivals, workers=1, **QUICK | {"seeds": 2})
     dies, raises = outcome.failures
     assert [(run.seed, run.trials) for run in outcome.failures] == [(1, 2)] * 2

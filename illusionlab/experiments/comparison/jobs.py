@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from illusionlab.errors import IllusionError
-from illusionlab.experiments.cluster import on_each, result_of
+from illusionlab.experiments.cluster import KilledError, on_each, result_of
 from illusionlab.experiments.comparison.failures import Crash, FailedRun
 from illusionlab.files import write_whole
 from illusionlab.observers.calibrated import Progress
@@ -168,7 +168,7 @@ def _on_cluster(
                 if future.status in ("error", "cancelled"):
                     try:
                         result_of(future)
-                    except IllusionError as error:  # Its workers died.
+                    except KilledError as error:
                         suspects.append((jobs[index], Crash.of(error)))
                 # Or Dask would do the job again on losing the worker that did it.
                 future.release()
