@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import tempfile
+import unicodedata
 import uuid
 import zlib
 from collections.abc import Hashable, Iterator, Mapping
@@ -47,9 +48,25 @@ def is_absolute(path: str) -> bool:
     return bool(PureWindowsPath(path).anchor)
 
 
+def composed(name: str) -> str:
+    """macOS may write an accent apart from its letter, where a keyboard joins them."""
+    return unicodedata.normalize("NFC", name)
+
+
+def on_disk(folder: Path, name: PathLike) -> Path:
+    """A file that another file names, however its accents are stored."""
+    for part in PurePath(name).parts:
+        if not (part.isascii() or os.path.lexists(folder / part)):
+            with suppress(OSError):  # Whoever opens it says what is wrong.
+                names = sorted(path.name for path in folder.iterdir())
+                part = next((own for own in names if composed(own) == composed(part)), part)
+        folder /= part
+    return folder
+
+
 def within(folder: Path, name: PathLike) -> Path:
     """A file that a plate file names. Links are followed, and must stay in the folder too."""
-    path = folder / name
+    path = on_disk(folder, name)
     if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
         raise IllusionError(
             f"{name} is outside the plate's folder; copy it into that folder, or one below"

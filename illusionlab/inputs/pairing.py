@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from illusionlab.errors import IllusionError
+from illusionlab.files import composed
 from illusionlab.inputs.images import PICTURE_SUFFIXES
 
 SUFFIXES = *PICTURE_SUFFIXES, ".npy", ".npz"
@@ -23,6 +24,10 @@ def files_in(folder: Path) -> list[Path]:
     return sorted((path for path in files if not path.is_dir()), key=order)
 
 
+def _stem(path: Path) -> str:
+    return composed(path.stem).lower()
+
+
 @dataclass(frozen=True)
 class Masks:
     """Finds masks by name. Each folder is listed once."""
@@ -33,12 +38,12 @@ class Masks:
 
     def is_mask(self, path: Path) -> bool:
         """Named as one, and with none of its own, as a picture of a mask would have."""
-        named = _MASK.search(path.stem.lower())
-        return bool(named) and not self._index(path.parent, True).get(path.stem.lower())
+        named = _MASK.search(_stem(path))
+        return bool(named) and not self._index(path.parent, True).get(_stem(path))
 
     def of(self, picture: Path) -> Path | None:
         """Its own, or else the one that is named only `mask`."""
-        stem, here = picture.stem.lower(), picture.parent
+        stem, here = _stem(picture), picture.parent
         folders = [self.folder or here]
         if not self.folder:
             folders += [here / "masks", here.absolute().parent / "masks"]
@@ -59,7 +64,7 @@ class Masks:
         if (folder, mixed) not in self._listed:
             index = self._listed[folder, mixed] = defaultdict(list)
             for path in files_in(folder) if folder.is_dir() else ():
-                key, named = _MASK.subn("", path.stem.lower(), 1)
+                key, named = _MASK.subn("", _stem(path), 1)
                 if named or not mixed:
                     index[key].append(path)
         return self._listed[folder, mixed]

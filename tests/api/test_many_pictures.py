@@ -3,6 +3,7 @@
 import json
 import pickle
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -174,3 +175,17 @@ def test_a_pickle_is_never_loaded(name):
     with pytest.raises(IllusionError, match="a pickle is never loaded"):
         score(name, **RULE)
     assert not Path("sprung").exists()
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_a_name_is_the_same_however_its_accents_are_stored(write, stored, typed):
+    picture, mask = "été/Zoë.png", "été/Zoë-mask.png"
+    save(normalize(stored, picture), stimulus()["img"])
+    save(normalize(stored, "été/") + normalize(typed, "Zoë-mask.png"), stimulus()["target_mask"])
+    rows = f"image,mask,proportion\n{picture},{mask},0.1\n"
+    (named,) = score(write("t.csv", normalize(typed, rows)), **RULE)
+    (beside,) = score(normalize(stored, "été"), **RULE)
+    assert named.drift == beside.drift > 10
+    assert illusionlab.validate("t.csv", **RULE).rows[0].right == 1
+    plate = f"size: [64, 32]\ncolors: {{ink: red}}\nshapes: [{{picture: {picture}}}]"
+    assert illusionlab.load_plate(write("p.yaml", normalize(typed, plate))).panels[0].shapes

@@ -18,7 +18,7 @@ from illusionlab.api.batches.variants import Variants
 from illusionlab.api.plates import PlateLike
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import PathLike, file_name, is_absolute
+from illusionlab.files import PathLike, file_name, is_absolute, on_disk
 from illusionlab.inputs.arrays import ARRAY_SUFFIXES, IMAGE
 from illusionlab.inputs.conditions import SIZES, Conditions
 from illusionlab.inputs.marked import REFUSED_SUFFIXES, Given, as_given
@@ -194,8 +194,8 @@ def _pictures_of_table(path: Path, mask: Given | Masks, order: Order) -> Iterato
         shown = {key: file_name(name) for key, name in files.items() if is_absolute(name)}
         problem = row.problem or ("" if column in files else f"there is no {column}")
         rows = [replace(row, cells={**row.cells, **shown}, problem=problem)]
-        picture = path.parent / files.get(column, "")
-        own = path.parent / files["mask"] if "mask" in files else mask
+        picture = on_disk(path.parent, files.get(column, ""))
+        own = on_disk(path.parent, files["mask"]) if "mask" in files else mask
         yield PictureSubject(
             order, picture, own, {}, replace(table, rows=rows).crossed(order.sweep)
         )

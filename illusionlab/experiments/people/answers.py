@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
-from illusionlab.files import MEGABYTE, check_format, read_bytes
+from illusionlab.files import MEGABYTE, check_format, composed, read_bytes
 from illusionlab.inputs.tables import Row
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
@@ -107,7 +107,7 @@ def short_names(paths: Collection[Path]) -> dict[Path, str]:
 def _with_people(rows: Sequence[Row]) -> list[Row]:
     """A code is the same in capitals. Without one, a person is known by their file."""
     names = short_names({row.path for row in rows})
-    people = [text(row, "person") or names[row.path] for row in rows]
+    people = [composed(text(row, "person") or names[row.path]) for row in rows]
     spellings = {person.casefold(): person for person in people}
     return [_with(r, person=spellings[p.casefold()]) for r, p in zip(rows, people, strict=True)]
 

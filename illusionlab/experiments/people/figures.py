@@ -10,6 +10,7 @@ import numpy as np
 from illusionlab.color import Bools, Floats, to_lab
 from illusionlab.errors import IllusionError
 from illusionlab.experiments.people.datasets import Bars, Choices, Display, Ratings, Rings
+from illusionlab.files import on_disk
 from illusionlab.inputs.images import declared_degrees
 from illusionlab.inputs.masks import read_marked
 from illusionlab.inputs.tables import Row
@@ -137,7 +138,7 @@ def _figures(rows: Sequence[Row], display: Display) -> dict[str, Any]:
 def _file(row: Row, column: str) -> Path:
     if not (name := row.cells.get(column)):
         raise IllusionError(f"there is no {column}")
-    return row.path.parent / name.replace("\\", "/")
+    return on_disk(row.path.parent, name.replace("\\", "/"))
 
 
 def _beside(row: Row, prefix: str, column: str, display: Display, share: float = 1) -> Stimulus:
