@@ -11,8 +11,8 @@ from typing import Any
 from illusionlab.api.keywords import Options
 from illusionlab.api.plates import PlateLike, check_unedited, load_plate, name_of
 from illusionlab.errors import IllusionError, check_range
-from illusionlab.experiments.comparison.failures import without_folders
 from illusionlab.experiments.comparison.records import MAX_SEEDS, ComparisonRecord, Lineup
+from illusionlab.exports.messages import without_folders
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.entry import Entry
 from illusionlab.extensions.objects import entry_for, is_finished

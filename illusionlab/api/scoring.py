@@ -1,7 +1,8 @@
 """`score`: what observers make of palettes, pictures and runs, one by one or in sweeps."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack, overload
@@ -14,6 +15,7 @@ from illusionlab.api.plates import PlateLike
 from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.exports.batches import TABLE_SUFFIXES, Scores
+from illusionlab.exports.messages import without_folders
 from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.files import PathLike
 from illusionlab.inputs.conditions import Sweep, Table
@@ -123,7 +125,7 @@ def score(
     tally = Tally(sum(subject.count for subject in sources.subjects), progress)
     scorer = tally if sources.many else partial(_in_full, order, plot, force, progress)
     scores = Scores(
-        (outcome for subject in sources.subjects for outcome in subject.score(scorer)),
+        _shareable([each for subject in sources.subjects for each in subject.score(scorer)]),
         [name for subject in sources.subjects for name in subject.varied],
         len(order.jury.requests),
     )
@@ -169,6 +171,20 @@ def _in_full(
         return [scored]
     space = Space(evaluator.subject, order.jury.requests[0].settings.bounds)
     return [Ranked(**vars(scored), standing=standing(scored, space, evaluator, progress))]
+
+
+def _shareable(outcomes: Sequence[Score | Failure]) -> Iterator[Score | Failure]:
+    """An error names no folder. What no observer saw still says which model was asked."""
+    asked = {
+        s.provenance.observer: s.provenance
+        for s in outcomes
+        if isinstance(s, Score) and s.provenance
+    }
+    for each in outcomes:
+        if isinstance(each, Failure) and (own := each.provenance):
+            known = replace(asked.get(own.observer, own), degrees=own.degrees)
+            each = replace(each, error=without_folders(each.error), provenance=known)
+        yield each
 
 
 def _report(scores: Scores, needs_one: bool) -> None:

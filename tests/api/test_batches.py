@@ -273,3 +273,17 @@ def test_a_run_where_it_cannot_serve_is_called_a_run():
         illusionlab.explain("run", {"patch": "tan"})
     with pytest.raises(IllusionError, match=r"not a Result$"):
         illusionlab.explain(result, {"patch": "tan"})
+
+
+def test_every_failed_row_names_its_model_and_no_folder(write, watched):
+    table = write("t.csv", "degrees\n999\n8\n").resolve()
+    failed, scored = score(PLATE, COLORS, palettes=table, observer="instant")
+    assert failed.error.startswith("t.csv:2")
+    assert failed.provenance.revision == scored.provenance.revision is not None
+
+    def fault():
+        raise OSError("/home/jo/a client/w.bin is gone")
+
+    watched.FAULTS.update(dict.fromkeys(range(99), fault))
+    failed, _ = score(PLATE, COLORS, observer=["watched", "none"])
+    assert "w.bin is gone" in failed.error and "client" not in failed.error

@@ -1,5 +1,6 @@
 """One run's exception costs a comparison that run, and no more."""
 
+import asyncio
 import csv
 import os
 from dataclasses import replace
@@ -12,8 +13,9 @@ from illusionlab.plugins.optimizers import Random
 
 import illusionlab
 from illusionlab import IllusionError
-from illusionlab.experiments.comparison.failures import FailedRun, without_folders
+from illusionlab.experiments.comparison.failures import FailedRun
 from illusionlab.experiments.comparison.outcome import Comparison
+from illusionlab.exports.messages import without_folders
 
 PLATE = "simultaneous-contrast"
 QUICK = {"observer": "surround", "seeds": 3, "budget": 5}
@@ -166,3 +168,13 @@ def test_paths_keep_only_their_last_name(text, shared):
 
 def test_the_home_folder_does_not_name_its_user():
     assert without_folders(f"cannot write to {Path.home()}") == "cannot write to ~"
+
+
+@pytest.mark.parametrize("error", [asyncio.CancelledError(), IllusionError("no caf\udce9.bin")])
+def test_whatever_is_raised_the_page_is_written(error):
+    def fault():
+        raise error
+
+    outcome = illusionlab.compare(PLATE, {"odd": failing(1, 2, fault)}, out="out", **QUICK)
+    assert [run.seed for run in outcome.failures] == [1]
+    assert "odd failed at seed 1" in Path("out/index.html").read_text()

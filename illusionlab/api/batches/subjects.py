@@ -1,7 +1,6 @@
 """What every kind of thing that is scored has in common."""
 
 import logging
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
@@ -16,8 +15,6 @@ from illusionlab.scoring.scores import Failure, Score
 from illusionlab.stimuli.angles import DEGREES
 from illusionlab.stimuli.palettes import Palette, Palettes
 
-_FOLDERS = re.compile(r"(?<!\S)([A-Za-z]:)?[\\/]((?!\s)[^\\/:]*[^\\/:\s][\\/])+")
-"""Those of a whole path in a message, which must not go into a table that is shared."""
 _log = logging.getLogger(__name__)
 
 
@@ -83,9 +80,10 @@ class Unscored:
     varied: Sequence[str] = ()
 
     def score(self, scorer: Scorer) -> list[Score | Failure]:
-        error = _FOLDERS.sub("", self.error)
         return [
-            Failure(self.colors, error, columns=self.columns, provenance=Provenance(observer=name))
+            Failure(
+                self.colors, self.error, columns=self.columns, provenance=Provenance(observer=name)
+            )
             for name in self.jury.names
         ]
 

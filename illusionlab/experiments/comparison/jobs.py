@@ -136,7 +136,9 @@ def finish(
 def _attempt(plan: SearchPlan, done: Sequence[Trial]) -> Iterator[Trial | Crash]:
     try:
         yield from Search(plan).trials(done)
-    except (Exception, SystemExit) as error:  # A plugin can raise anything.
+    except (KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:  # A plugin can raise anything.
         _log.debug("This is where a run failed.", exc_info=True)
         yield Crash.of(error)
 

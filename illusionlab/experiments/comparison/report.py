@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from illusionlab.experiments.comparison import chart, overall, values
-from illusionlab.experiments.comparison.failures import FailedRun, without_folders
+from illusionlab.experiments.comparison.failures import FailedRun
 from illusionlab.experiments.comparison.outcome import Comparison
 from illusionlab.experiments.comparison.records import ComparisonRecord
 from illusionlab.experiments.comparison.statistics import Test
 from illusionlab.exports.card import Card
+from illusionlab.exports.messages import without_folders
 from illusionlab.exports.pages import page
 from illusionlab.exports.seals import renew_exports
 from illusionlab.exports.sharing import in_words, shareable
