@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import tempfile
 import unicodedata
 import uuid
@@ -90,6 +91,11 @@ def decode(data: bytes, path: Path) -> tuple[str, str]:
     if encoding == "utf_16":
         encoding += "_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le"
     return data.decode(encoding), encoding
+
+
+def as_typed(cell: str) -> str:
+    """Without the apostrophe that our tables put before what a spreadsheet would run."""
+    return re.sub(r"^'(?=[=+\-@])", "", cell)
 
 
 def read_record(path: Path) -> dict[str, Any]:

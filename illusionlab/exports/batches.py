@@ -1,11 +1,12 @@
 """Many scores, as a list that is also a table and a chart."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from illusionlab.exports.tables import csv_text
 from illusionlab.files import FORMAT, encode_record
-from illusionlab.observers.provenance import own_version
+from illusionlab.observers.provenance import Provenance, own_version
 from illusionlab.scoring.scores import Failure, Score
 
 if TYPE_CHECKING:
@@ -15,6 +16,10 @@ TABLE_SUFFIXES = ".csv", ".json"
 _FIGURES = "drift", "ciede2000", "physical", "agreement", "value", "estimate"
 _PAIR = "target_1", "target_2"
 _DELTAS = "delta_l", "delta_a", "delta_b"
+RESULTS = {*_FIGURES, *_PAIR, *_DELTAS, "error", "rounded", "format"} | {
+    field.name for field in fields(Provenance) if field.name != "degrees"
+}
+"""The columns that scoring adds to a table."""
 
 
 class Scores(list[Score | Failure]):
@@ -35,16 +40,15 @@ class Scores(list[Score | Failure]):
     def rows(self) -> list[dict[str, Any]]:
         """One flat dictionary for each outcome, all with the same keys, as a data frame takes."""
         given = [{**each.columns, **each.colors} for each in self]
-        found = [_found(each) for each in self]
-        taken, renamed = {*found[0]} if found else set(), {}
+        taken, renamed = {*RESULTS}, {}
         for name in dict.fromkeys(name for cells in given for name in cells if name != "degrees"):
             renamed[name] = name
             while renamed[name] in taken:
                 renamed[name] = f"given_{renamed[name]}"
             taken.add(renamed[name])
         return [
-            {new: cells.get(name) for name, new in renamed.items()} | figures
-            for cells, figures in zip(given, found, strict=True)
+            {new: cells.get(name) for name, new in renamed.items()} | _found(each)
+            for cells, each in zip(given, self, strict=True)
         ]
 
     def to_json(self) -> list[dict[str, Any]]:
@@ -54,9 +58,7 @@ class Scores(list[Score | Failure]):
         """As a .csv or a .json file."""
         if suffix == ".json":
             return encode_record({"scores": self.to_json()})
-        # Without the mark, Excel misreads every letter that is not ASCII.
-        text = csv_text([row | {"format": FORMAT} for row in self.rows()])
-        return text if text.isascii() else f"\ufeff{text}"
+        return csv_text([row | {"format": FORMAT} for row in self.rows()])
 
     def credit(self) -> str:
         """Who saw them, in words."""

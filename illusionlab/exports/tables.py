@@ -17,4 +17,5 @@ def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells]
         for cells in lines
     )
-    return buffer.getvalue()
+    # Without the mark, Excel misreads every letter that is not ASCII.
+    return text if (text := buffer.getvalue()).isascii() else f"\ufeff{text}"

@@ -14,7 +14,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from illusionlab.errors import IllusionError, unknown
-from illusionlab.files import PathLike
+from illusionlab.files import PathLike, as_typed
 from illusionlab.inputs.tables import column_key, read_rows, to_number
 
 Table: TypeAlias = PathLike | Sequence[Mapping[str, Any]]
@@ -53,8 +53,15 @@ class Conditions:
     def read(cls, table: Table, expected: Collection[str]) -> Self:
         if isinstance(table, str | OsPathLike):
             found = read_rows(Path(table), expected)
-            names = {key: name for row in found for key, name in row.names.items()}
-            rows = [Condition(_filled(r.cells), f"{r.path}:{r.line}", r.problem) for r in found]
+            names = {key: as_typed(name) for row in found for key, name in row.names.items()}
+            rows = [
+                Condition(
+                    _filled({key: as_typed(cell) for key, cell in row.cells.items()}),
+                    f"{row.path}:{row.line}",
+                    row.problem,
+                )
+                for row in found
+            ]
             # A spreadsheet may add columns that have neither a name nor a value.
             held = {key for row in rows for key in row.cells}
             names = {k: n for k, n in names.items() if k in held or not n.startswith("column ")}
@@ -71,6 +78,17 @@ class Conditions:
         keyed = ({column_key(str(name)): cell for name, cell in row.items()} for row in table)
         rows = [Condition(_filled(cells), f"palette {n}") for n, cells in enumerate(keyed, start=1)]
         return cls(rows, names, table="the palettes")
+
+    def renamed(self, keys: Mapping[str, str | None]) -> Self:
+        """With these columns under new names, in place of any that had them. None drops one."""
+
+        def moved(old: Mapping[str, Any]) -> dict[str, Any]:
+            kept = {key: value for key, value in old.items() if key not in keys.values()}
+            return {new: value for key, value in kept.items() if (new := keys.get(key, key))}
+
+        rows = [replace(row, cells=moved(row.cells)) for row in self.rows]
+        names = {key: keys.get(key) or name for key, name in self.names.items()}
+        return replace(self, rows=rows, names=moved(names))
 
     def crossed(self, sweep: Sweep) -> Self:
         """Each row at every mixture of the sweep's values."""

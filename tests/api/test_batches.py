@@ -287,3 +287,29 @@ def test_every_failed_row_names_its_model_and_no_folder(write, watched):
     watched.FAULTS.update(dict.fromkeys(range(99), fault))
     failed, _ = score(PLATE, COLORS, observer=["watched", "none"])
     assert "w.bin is gone" in failed.error and "client" not in failed.error
+
+
+def test_results_scored_again_keep_their_text_and_grow_no_wider():
+    first = score("lettering", sweep={"text": ["=A1", "-B"]}, out="1.csv", observer="instant")
+    again = score("lettering", palettes="1.csv", out="2.csv", observer="instant")
+    assert drifts(again) == drifts(first)
+    rows = score("lettering", palettes=again.rows(), **RULE).rows()
+    assert rows[0].keys() == again.rows()[0].keys()
+    earlier = {"earlier_plate", "earlier_observer", "earlier_drift"}
+    assert rows[0].keys() - first.rows()[0].keys() == earlier
+    assert [(row["text"], row["earlier_observer"], row["earlier_drift"]) for row in rows] == [
+        (text, "instant", each.drift) for text, each in zip(["=A1", "-B"], first, strict=True)
+    ]
+
+
+def test_a_column_of_ones_own_neither_hides_nor_is_hidden(write):
+    score(
+        PLATE,
+        COLORS,
+        palettes=write("t.csv", "format,plate,degrees\nA4,IV,8\n"),
+        out="o.csv",
+        **RULE,
+    )
+    (row,) = saved_rows("o.csv")
+    names = "format", "given_format", "plate", "given_plate"
+    assert [row[name] for name in names] == ["1", "A4", PLATE, "IV"]

@@ -183,3 +183,8 @@ def test_the_page_can_be_read_on_a_phone(visit):
     boxes = [each.bounding_box() for each in page.locator("td[data-name]:visible, img").all()]
     assert all(box["x"] + box["width"] <= 360 for box in boxes)
     assert [each.bounding_box()["width"] for each in page.locator("img").all()] == [328] * 5
+
+
+def test_a_spreadsheet_is_told_how_to_read_a_label_with_accents():
+    illusionlab.compare("snake", "été=random", observer="none", seeds=1, budget=2, out="out")
+    assert Path("out/summary.csv").read_bytes().startswith(b"\xef\xbb\xbfplate,")

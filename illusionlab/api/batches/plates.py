@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from illusionlab.api.batches.subjects import Order, Scorer, Unscored
+from illusionlab.api.batches.subjects import Order, Scorer, Unscored, read_conditions
 from illusionlab.api.batches.variants import Variants
 from illusionlab.color import is_color
 from illusionlab.errors import IllusionError, unknown
@@ -125,7 +125,7 @@ class PlateSubject:
                 raise
         if order.palettes is None:
             return Conditions().crossed(order.sweep)
-        return Conditions.read(order.palettes, [*slots, *defaults, *SIZES]).crossed(order.sweep)
+        return read_conditions(order.palettes, [*slots, *defaults, *SIZES]).crossed(order.sweep)
 
     def _option_columns(self) -> dict[str, str]:
         """Each one's option. Colors are for the slot, where one has an option's name."""
@@ -191,6 +191,7 @@ class PlateSubject:
             if option := self._options.get(key):
                 columns[option] = self._typed(option, self._variants.defaults[option])
             elif key not in self._slots or key in self._conditions.swept:
+                name = f"given_{name}" if name in start.labels else name
                 columns[key if key in SIZES else self._slots.get(key, name)] = row.cells.get(key)
         columns |= shown
         typed = {name: row.cells[key] for key, name in self._slots.items() if key in row.cells}

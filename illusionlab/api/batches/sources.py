@@ -13,7 +13,7 @@ import numpy as np
 
 from illusionlab.api.batches.pictures import PictureSubject
 from illusionlab.api.batches.plates import PlateSubject, Start
-from illusionlab.api.batches.subjects import Order, Subject, Unscored
+from illusionlab.api.batches.subjects import Order, Subject, Unscored, read_conditions
 from illusionlab.api.batches.variants import Variants
 from illusionlab.api.plates import PlateLike
 from illusionlab.errors import IllusionError
@@ -178,7 +178,7 @@ def _with_file_names(subjects: list[Subject]) -> list[Subject]:
 
 def _pictures_of_table(path: Path, mask: Given | Masks, order: Order) -> Iterator[Subject]:
     try:
-        table = Conditions.read(path, ["image", "picture", "mask", *SIZES])
+        table = read_conditions(path, ["image", "picture", "mask", *SIZES])
     except HeaderError:
         table = Conditions()
     if not (column := next((key for key in ("image", "picture") if key in table.names), None)):

@@ -1,13 +1,14 @@
 """What every kind of thing that is scored has in common."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from illusionlab.api.batches.jury import Jury
 from illusionlab.api.keywords import Options, Papers
-from illusionlab.inputs.conditions import Sweep, Table
+from illusionlab.exports.batches import RESULTS
+from illusionlab.inputs.conditions import Conditions, Sweep, Table
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
 from illusionlab.observers.provenance import Provenance
 from illusionlab.scoring.evaluator import Evaluator
@@ -86,6 +87,16 @@ class Unscored:
             )
             for name in self.jury.names
         ]
+
+
+def read_conditions(table: Table, expected: Collection[str]) -> Conditions:
+    """Of a table that `score` wrote, the old results give way, but for who saw what drift."""
+    conditions = Conditions.read(table, expected)
+    if not RESULTS - {"format"} <= conditions.names.keys():
+        return conditions
+    kept = {key: f"earlier_{key}" for key in ("plate", "run", "observer", "drift")}
+    moves = dict.fromkeys(RESULTS) | kept
+    return conditions.renamed({key: moves[key] for key in conditions.names.keys() & moves})
 
 
 def usual_degrees(observer: CalibratedObserver) -> float:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
-from illusionlab.files import MEGABYTE, check_format, composed, read_bytes
+from illusionlab.files import MEGABYTE, as_typed, check_format, composed, read_bytes
 from illusionlab.inputs.tables import Row
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
@@ -19,8 +19,7 @@ _SAME_ANSWER = "person plate plate_data kind target mirrored test surround match
 
 
 def text(row: Row, column: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", row.cells.get(column, ""))
+    return as_typed(row.cells.get(column, ""))
 
 
 def plate_of(row: Row) -> Plate | None:
