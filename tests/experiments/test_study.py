@@ -256,3 +256,11 @@ def test_the_first_releases_files_with_no_code_and_without_their_first_row(relea
     assert not any(isinstance(dataset, Matches) for dataset in datasets)
     assert "keep the row that has" in notes[0]
     assert result_of(rows[1:]).pooled.difference.value > 8
+
+
+def test_a_row_of_totals_is_passed_over():
+    rows = group(design())
+    totals = {name: sum(row[name] for row in rows) for name in ("trial", "save", "format")}
+    report = illusionlab.validate(saved([*rows, {"person": "Total", **totals}]), **RULE)
+    assert report.notes == (f"Passed over all.csv:{len(rows) + 2}, with no colors.",)
+    assert report.studies == (result_of(rows),)

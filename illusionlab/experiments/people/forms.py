@@ -33,11 +33,11 @@ def read_all(given: Path | Sequence[Path], display: Display) -> tuple[list[Datas
     # A large plate is only in its study's page, which may also lie beside the answers.
     pages = {file for file in named.values() if file.suffix.lower() in _PAGES}
     pages |= {page for folder in {file.parent for file in files} for page in folder.glob("*.html")}
-    datasets, notes, pooled = list[Dataset](), [], list[Row]()
+    datasets, notes, pooled = list[Dataset](), list[str](), list[Row]()
     names = answers.short_names(files)
     for file in files:
         try:
-            found, rows = _read(file, display)
+            found, rows = _read(file, display, notes)
         except HeaderError:
             if file in paths:
                 raise
@@ -63,7 +63,7 @@ def _files(path: Path) -> Iterator[Path]:
             yield file
 
 
-def _read(path: Path, display: Display) -> tuple[list[Dataset], list[Row]]:
+def _read(path: Path, display: Display, notes: list[str]) -> tuple[list[Dataset], list[Row]]:
     """Its sets, or else its rows if they are color matches to be pooled with other files'."""
     if path.suffix.lower() == ".json":
         return [*read_grids(path, display)], []
@@ -82,6 +82,7 @@ def _read(path: Path, display: Display) -> tuple[list[Dataset], list[Row]]:
             f"{path} needs the columns test, surround, gray and match; or image, mask and "
             "proportion or rating; or those of another form in docs/agreement.md"
         )
+    rows = matches.without_totals(rows, notes)
     if columns.intersection(answers.COLUMNS) and "shift_deg" not in columns:
         return [], [*map(answers.without_gaps, rows)]
     return [matches.read_matches(rows, display)], []

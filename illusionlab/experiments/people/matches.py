@@ -1,8 +1,9 @@
 """Reads tables of color matches and hue matches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 
 import numpy as np
 
@@ -30,13 +31,25 @@ def _hue_field() -> Geometry:
     return Geometry(rasterize(panel, *panel.pixel_size(44)), panel)
 
 
+def without_totals(rows: Sequence[Row], notes: list[str]) -> list[Row]:
+    """A row of sums, means or remarks names no color that was shown. It gets a note."""
+    shown = [name for name in COLUMNS if not name.startswith("match")]
+    kept, others = _parted(rows, lambda row: any(map(row.cells.get, shown)))
+    if not kept:  # Then the columns are at fault, as reading them will say.
+        return others
+    if others:
+        more = f" and {len(others) - 1} more" * (len(others) > 1)
+        notes.append(f"Passed over {others[0].path}:{others[0].line}{more}, with no colors.")
+    return kept
+
+
+def _parted(rows: Sequence[Row], is_kept: Callable[[Row], object]) -> tuple[list[Row], list[Row]]:
+    return [*filter(is_kept, rows)], [*filterfalse(is_kept, rows)]
+
+
 def with_known_plates(rows: Sequence[Row], notes: list[str]) -> list[Row]:
     """The rows that an observer can be shown. Any others get a note."""
-    known, lost = list[Row](), list[Row]()
-    for row in rows:
-        (lost if row.cells.get("palette") and not row.cells.get("plate_data") else known).append(
-            row
-        )
+    known, lost = _parted(rows, lambda r: r.cells.get("plate_data") or not r.cells.get("palette"))
     if lost:
         remedy = (
             "give the study's page along with the answers"
