@@ -264,3 +264,14 @@ def test_a_row_of_totals_is_passed_over():
     report = illusionlab.validate(saved([*rows, {"person": "Total", **totals}]), **RULE)
     assert report.notes == (f"Passed over all.csv:{len(rows) + 2}, with no colors.",)
     assert report.studies == (result_of(rows),)
+
+
+def test_a_logo_with_a_color_for_each_theme_is_steady_if_they_look_alike():
+    rows = group(design("steady-logo"), noise=0)
+    finds = [row for row in rows if row["kind"] != "control"]
+    for row in finds:
+        row["match"] = next(first["test"] for first in finds if first["pair"] == row["pair"])
+    result = result_of(rows)
+    assert result.drawn > 2
+    assert result.answer.startswith("Yes, targets look more alike")
+    assert result.answer.endswith(f"drawn {result.drawn:.1f} apart, and look 0.0 apart.")

@@ -46,10 +46,9 @@ def labs(colors: Sequence[str]) -> Floats:
     return to_lab(np.array([from_hex(color) for color in colors]) / 255)
 
 
-def beyond_drawn(seen: Floats, drawn: Floats) -> float:
-    """How much farther apart targets (targets, 3) are seen than drawn, over all pairs of them."""
-    apart = [delta_e(*pairs(lab[None]), METRIC).mean() for lab in (seen, drawn)]
-    return float(apart[0] - apart[1])
+def apart(targets: Floats) -> float:
+    """The mean distance over all pairs of them, from Lab (targets, 3)."""
+    return float(delta_e(*pairs(targets[None]), METRIC).mean())
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,8 @@ class Shown:
 
     def predicted(self, targets: Sequence[str]) -> float:
         scores = [self.score.targets[name] for name in targets]
-        return beyond_drawn(np.array([t.seen_lab for t in scores]), labs([t.shown for t in scores]))
+        seen = np.array([score.seen_lab for score in scores])
+        return apart(seen) - apart(labs([score.shown for score in scores]))
 
     @property
     def illusion(self) -> float:

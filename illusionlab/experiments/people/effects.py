@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import ttest_1samp, ttest_ind
 
-from illusionlab.experiments.people.controls import METRIC, beyond_drawn
+from illusionlab.color import Floats
+from illusionlab.experiments.people.controls import METRIC, apart
 from illusionlab.experiments.people.datasets import Answer, Study
 from illusionlab.observers.provenance import Provenance
 
@@ -65,6 +66,8 @@ class Effect:
     aim: str
     kind: str
     """`found` or, from a search that found nothing, `closest-try`."""
+    drawn: float
+    """How far apart the found palettes' targets are as drawn."""
     people: tuple[Contrast, ...]
     pooled: Contrast
     noisy: tuple[str, ...]
@@ -85,15 +88,18 @@ class Effect:
             return "One person cannot speak for people: the test needs two or more."
         test = "" if pooled.p is None else f", p = {pooled.p:.2g}"
         figures = f"they differ from the controls by {gap:z.1f}, with {pooled.count} people{test}"
-        if self.aim == "steady":
-            return (
-                f"The color changes by at most {gap.high:.1f} more than on one ground: {figures}."
-            )
+        if self.drawn:
+            seen = self.drawn + (pooled.found.value or 0)
+            figures += f". They are drawn {self.drawn:.1f} apart, and look {seen:z.1f} apart"
+        elif self.aim == "steady":
+            most = max(gap.high, 0)
+            return f"The color changes by at most {most:.1f} more than on one ground: {figures}."
         palettes = "the found palettes" if self.kind == "found" else "the closest try"
-        wanted = "more alike" if self.aim == "match" else "more unlike"
+        alike = self.aim in ("match", "steady")
+        wanted = "more alike" if alike else "more unlike"
         if gap.low <= 0 <= gap.high:
             return f"It is not shown that targets look {wanted} in {palettes}: {figures}."
-        if (gap.low > 0) == (self.aim != "match"):
+        if (gap.high < 0) == alike:
             return f"Yes, targets look {wanted} in {palettes}: {figures}."
         return f"No, targets look {wanted} in the controls than in {palettes}: {figures}."
 
@@ -125,6 +131,7 @@ def effects(study: Study, notes: list[str]) -> Iterator[Effect]:
             name=name,
             aim=goal.partition("-")[0],
             kind=next(answer.kind for answer in answers if answer.kind in _FINDS),
+            drawn=_drawn(answers),
             people=people,
             pooled=_pooled("pooled", people),
             noisy=tuple(study.noisy),
@@ -167,7 +174,7 @@ def _seen(matched: _Matched, targets: Iterable[str]) -> float:
     """A target's matches are averaged first, so that left and right cancel, and some noise."""
     answers = [matched[target] for target in sorted(targets)]
     means = np.array([np.mean([answer.match for answer in own], axis=0) for own in answers])
-    return beyond_drawn(means, np.array([own[0].test for own in answers]))
+    return apart(means) - apart(np.array([own[0].test for own in answers]))
 
 
 def _pooled(who: str, people: Sequence[Contrast]) -> Contrast:
@@ -208,6 +215,14 @@ def _estimate(value: float, test: Any, several: bool) -> Estimate:
         return Estimate(value, None, None)
     low, high = np.nan_to_num(test.confidence_interval(), nan=value).tolist()
     return Estimate(value, low, high)
+
+
+def _drawn(answers: Sequence[Answer]) -> float:
+    finds: dict[float | str, dict[str, Floats]] = defaultdict(dict)
+    for answer in answers:
+        if answer.kind in _FINDS:
+            finds[answer.pair or answer.palette][answer.target] = answer.test
+    return fmean(apart(np.array([*own.values()])) for own in finds.values() if len(own) > 1)
 
 
 def _predicted(answers: Sequence[Answer]) -> tuple[float, float] | None:
