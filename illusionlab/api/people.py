@@ -215,9 +215,11 @@ def calibrate(
         rows.append(_matched(matcher, f"{name}, fitted", fitted))
         rows += _held_out(matcher, name, start, names) + _baselines(rules, matcher.data)
     after = [row for row in rows if row.observer == f"{name}, fitted"]
-    if 2 * sum(row.right for row in after) < sum(row.directed for row in after):
+    # The best that can be done with shifts that run the wrong way is to have none.
+    silenced = "gain" in names and fitted.gain <= predict.RANGES["gain"][0]
+    if silenced or 2 * sum(row.right for row in after) < sum(row.directed for row in after):
         raise IllusionError(
-            f"{name} gets most directions in {where} wrong, which no calibration mends"
+            f"{name} gets too many directions in {where} wrong, which no calibration mends"
         )
     notes += [
         f"Most directions in {row.data} go against the fit; it may be better left out."
@@ -225,9 +227,8 @@ def calibrate(
         if 2 * row.right < row.directed
     ]
     provenance, degrees = _seen_by(setup, matches)
-    observer.save_calibration(
-        Path(out), fitted, [m.name for m in matches], names, provenance.to_json()
-    )
+    seen_by = provenance.to_json() | {"degrees_by_data": degrees}
+    observer.save_calibration(Path(out), fitted, [*degrees], names, seen_by)
     numbers = ", ".join(f"{name} {getattr(fitted, name):g}" for name in names)
     notes.append(f"Wrote {out}, with {numbers}. Use it with --calibration.")
     recorded = setup.of_viewing() | {"calibrated": asdict(fitted)}

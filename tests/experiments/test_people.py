@@ -4,6 +4,7 @@ import csv
 import json
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -316,3 +317,29 @@ def test_the_model_sees_the_rated_figures_as_people_do(shared):
     ranks, strengths = (row for row in report.rows if row.observer == "diffusion")
     assert ranks.right >= 28 and ranks.correlation.value >= 0.82
     assert strengths.correlation.value >= 0.55
+
+
+def test_a_fit_does_not_stop_in_the_nearest_dip():
+    def errors(eye, _):
+        return np.array([min(1 + np.log(eye.knee / 2) ** 2, np.log(eye.knee / 100) ** 2)])
+
+    lesson = SimpleNamespace(errors=errors, measured=np.ones(1)), np.arange(1)
+    assert predict.fit([lesson], Eye(), ["knee"]).knee == pytest.approx(100, rel=0.05)
+
+
+def test_a_fit_that_could_only_silence_the_observer_is_refused(write):
+    # A small shift its way, and a large one against it.
+    rows = "#808080,black,gray,#838383\n#808080,white,gray,#a0a0a0"
+    table = write("m.csv", f"test,surround,gray,match\n{rows}")
+    with pytest.raises(IllusionError, match="too many directions"):
+        illusionlab.calibrate(table, "c.json", observer="surround")
+    assert not Path("c.json").exists()
+
+
+def test_a_calibration_records_each_size_that_it_was_fitted_at(write):
+    rows = "#808080,black,gray,#909090,4\n#808080,white,gray,#707070,8"
+    table = write("m.csv", f"test,surround,gray,match,degrees\n{rows}")
+    illusionlab.calibrate(table, "c.json", observer="surround")
+    assert json.loads(Path("c.json").read_text())["provenance"]["degrees_by_data"] == {
+        "m.csv": [4, 8]
+    }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ Rows = NDArray[np.intp]
 MAX_FOLDS = 8
 RANGES = {"gain": (0.01, 100), "knee": (0.5, 500), "sideways": (0, 1), "fade": (1, 1000)}
 _GRID = np.arange(0, 360, 0.5)
+_STARTS, _CLEARLY = 49, 0.99
 _ROUNDS, _FIRST_STEP, _STEPS = 6, 0.6, (0.2, 1)
 
 
@@ -190,10 +192,15 @@ def fit(
 
     low, high = np.array([RANGES[name] for name in names], dtype=float).T
     first = [20.0 if getattr(start, name) is None else getattr(start, name) for name in names]
-    found = least_squares(
-        errors, np.clip(first, low + 1e-3, high - 1e-3), bounds=(low, high), diff_step=1e-3
+    # The errors may have several dips, so the best of a coarse grid is a second place to start.
+    steps = round(_STARTS ** (1 / max(len(names), 2)))
+    grid = np.array([*product(*np.geomspace(np.maximum(low, 0.1), high, steps).T)])
+    starts = first, min(grid, key=lambda values: (errors(values) ** 2).sum())
+    near, far = (
+        least_squares(errors, own, bounds=(low, high), diff_step=1e-3)
+        for own in np.clip(np.array(starts), low + 1e-3, high - 1e-3)
     )
-    return trial(found.x.round(4))
+    return trial((far if far.cost < _CLEARLY * near.cost else near).x.round(4))
 
 
 def held_out(matcher: Matcher, start: AnyCalibration, names: Sequence[str]) -> Floats | None:
