@@ -6,9 +6,10 @@ cell may win another. The search runs on guesses, and each round's winners are t
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
+import scipy
 
 from illusionlab.color import Floats, fit_chroma, from_lch, to_lab, to_lch
 from illusionlab.errors import IllusionError
@@ -24,7 +25,7 @@ HUES = tuple(range(0, 360, 30))
 ROWS = "dark", "middle", "light", "vivid"
 ROUNDS, OPENING_ROUNDS = 2, 2
 """Of one trial for each cell. Without a start, random rounds come first, to guess from."""
-_LEVELS = 0.2, 0.5, 0.75
+_LEVELS = {"dark": 0.2, "middle": 0.5, "light": 0.75}
 """Of the muted rows, as shares of the range of lightness that the target can have."""
 _MUTED, _LEAST_VIVID = 22, 38
 _NEAR, _FAR = 4, 8
@@ -34,10 +35,60 @@ _PULL = 4
 _SAMPLES, _NEWCOMERS, _OVERSHOOT = 20_000, 2000, 0.1
 _PARENTS, _CHILDREN = 4, 24
 _STEP_SIZES = np.geomspace(0.3, 0.015, 24)
+_FEW = 0.05
+"""A target is cut from papers if no more than this share of random palettes give it a new color."""
+_PAPER_ROWS = np.array([(30, 30), (55, _MUTED), (80, 30), (60, 70)])
+"""The lightness and chroma of a typical paper in each row."""
+Place: TypeAlias = tuple[str, int]
+"""A cell's row and hue."""
 
 
 def _target_lab(plate: Plate, palettes: Palettes) -> Floats:
     return to_lab(plate.shown(palettes)[:, plate.targets.index(plate.judged[0])] / 255)
+
+
+def _muted(lightness: Floats) -> dict[Place, Floats]:
+    """In CIELCh."""
+    low, high = np.percentile(lightness, [0.1, 99.9])
+    # Within a narrow range of lightness, there is room for fewer rows.
+    levels = _LEVELS if high - low >= 2 * _FAR else {"middle": _LEVELS["middle"]}
+    return {
+        (row, hue): fit_chroma(np.array([low + level * (high - low), _MUTED, hue]))
+        for row, level in levels.items()
+        for hue in HUES
+    }
+
+
+def _off(hues: Floats, hue: float) -> Floats:
+    return np.asarray(np.abs((hues - hue + 180) % 360 - 180))
+
+
+def _of_range(reached: Floats) -> dict[Place, Floats]:
+    lightness, chroma, hues = to_lch(reached).T
+    wanted = _muted(lightness)
+    for hue in HUES:
+        near = _off(hues, hue) < 6
+        best = np.where(near, chroma - np.abs(lightness - 60) / 5, -np.inf).argmax()
+        if near[best] and chroma[best] >= _LEAST_VIVID:
+            wanted["vivid", hue] = np.array([lightness[best], chroma[best], hue])
+    colors: dict[Place, Floats] = {}
+    for place, lch in wanted.items():
+        lab = from_lch(lch)
+        crowded = any(np.linalg.norm(lab - other) < _FAR for other in colors.values())
+        if not crowded and np.linalg.norm(reached - lab, axis=1).min() < _FAR:
+            colors[place] = lab
+    return colors
+
+
+def _of_papers(papers: Floats) -> dict[Place, Floats]:
+    """Few lie near a cell's own color, so each that has a hue takes the row that suits it best."""
+    lch, colors = to_lch(papers), {}
+    for hue in HUES:
+        own = np.flatnonzero((_off(lch[:, 2], hue) < 15) & (lch[:, 1] >= _FAR))
+        misfits = np.linalg.norm(_PAPER_ROWS[:, None] - lch[own, :2], axis=-1)
+        for row, paper in zip(*scipy.optimize.linear_sum_assignment(misfits), strict=True):
+            colors[ROWS[row], hue] = papers[own[paper]]
+    return {(row, hue): colors[row, hue] for row in ROWS for hue in HUES if (row, hue) in colors}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +96,7 @@ class Cells:
     """Those that the target can reach within its bounds."""
 
     plate: Plate
-    places: tuple[tuple[str, int], ...]
-    """Each one's row and hue."""
+    places: tuple[Place, ...]
     lab: Floats
 
     @classmethod
@@ -57,25 +107,8 @@ class Cells:
             [palettes.take(np.flatnonzero(kept).tolist()), space.decode(points[:1])]
         )
         reached = _target_lab(space.plate, palettes)
-        lightness, chroma, hue = to_lch(reached).T
-        low, high = np.percentile(lightness, [0.1, 99.9])
-        wanted = {
-            (row, angle): fit_chroma(np.array([low + level * (high - low), _MUTED, angle]))
-            for row, level in zip(ROWS, _LEVELS, strict=False)
-            for angle in HUES
-        }
-        for angle in HUES:
-            off = np.abs((hue - angle + 180) % 360 - 180)
-            best = np.where(off < 6, chroma - np.abs(lightness - 60) / 5, -np.inf).argmax()
-            if off[best] < 6 and chroma[best] >= _LEAST_VIVID:
-                wanted[ROWS[-1], angle] = np.array([lightness[best], chroma[best], angle])
-        colors: dict[tuple[str, int], Floats] = {}
-        for place, lch in wanted.items():
-            lab = from_lch(lch)
-            # Within a narrow range of lightness, there is room for fewer rows.
-            crowded = any(np.linalg.norm(lab - other) < _FAR for other in colors.values())
-            if not crowded and np.linalg.norm(reached - lab, axis=1).min() < _FAR:
-                colors[place] = lab
+        papers = np.unique(reached, axis=0)
+        colors = _of_papers(papers) if len(papers) <= _FEW * len(reached) else _of_range(reached)
         if len({angle for _, angle in colors}) < 2:
             raise IllusionError(
                 f"an atlas varies the hue of {space.plate.judged[0]}, which cannot vary here; "

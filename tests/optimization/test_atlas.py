@@ -71,3 +71,16 @@ def test_where_nothing_drifts_nothing_is_laid_out():
 def test_a_fixed_target_is_refused_before_any_model_loads():
     with pytest.raises(IllusionError, match="cannot vary here"):
         illusionlab.atlas(PLATE, fix={"patch": "tan"}, model="no/such-model")
+
+
+def test_each_paper_that_has_a_hue_gets_a_cell():
+    papers = ["#c8102e", "#f2c75c", "#ffe800", "#00674a", "#6cace4", "#5f259f", "#808080"]
+    found = illusionlab.atlas(PLATE, observer="surround", papers=papers)
+    cells = {found.palettes[rank - 1].colors["patch"]: at for at, rank in found.ranks.items()}
+    assert cells.keys() == {*papers} - {"#808080"}
+    assert [cells[paper] for paper in papers[:3]] == [("vivid", 30), ("light", 90), ("vivid", 90)]
+
+
+def test_a_narrow_range_of_lightness_is_the_middle_row():
+    found = illusionlab.atlas(PLATE, observer="surround", bound={"patch.lightness": (70, 75)})
+    assert {row for row, _ in found.ranks} == {"middle", "vivid"}
