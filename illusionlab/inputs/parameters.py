@@ -72,13 +72,15 @@ def _like(old: Any, new: Any) -> Any:
     return new
 
 
-def _fill(value: Any, values: Mapping[str, str]) -> Any:
+def _fill(value: Any, values: Mapping[str, str], key: str = "") -> Any:
     if isinstance(value, Map):
-        return _like(value, Map({key: _fill(item, values) for key, item in value.items()}))
+        return _like(value, Map({k: _fill(item, values, k) for k, item in value.items()}))
     if isinstance(value, Items):
         return _like(value, Items(_fill(item, values) for item in value))
     if not (names := _USE.findall(value)):
         return value
+    if key.lower() == "text":  # Words are no sum, and may hold a dollar sign of their own.
+        return _like(value, Text(_USE.sub(lambda use: values.get(use[1], use[0]), value)))
     for name in set(names) - values.keys():
         raise LineError(unknown("parameter", name, values), value.line)
     if _USE.fullmatch(value):

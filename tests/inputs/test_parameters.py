@@ -50,3 +50,9 @@ def test_mistakes(write, where, options, message):
         illusionlab.load_plate(
             write("a.yaml", PLATE.replace("WHERE", where)), plate_options=options
         )
+
+
+def test_in_a_text_a_parameter_is_a_word_and_no_sum(write):
+    text = "generator: lettering\nparameters: {a: 2026, b: 7}\nwith: {text: $a-$b A$AP}"
+    plain = illusionlab.load_plate("lettering", plate_options={"text": "2026-7 A$AP"})
+    assert illusionlab.load_plate(write("a.yaml", text)).panels == plain.panels
