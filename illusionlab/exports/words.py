@@ -201,11 +201,15 @@ def givens(plate: Plate) -> str:
     """Which colors a search was not free to choose."""
     fixed = [f"{name} at {s.color}" for name, s in plate.slots.items() if isinstance(s, Fixed)]
     said = [f"It kept {_listed(fixed)} fixed."] if fixed else []
+    lists: dict[tuple[str, ...], list[str]] = {}
     for name, slot in plate.slots.items():
         if isinstance(slot, Choice):
-            few = len(slot.colors) <= _MOST_LISTED
-            among = _listed([*slot.colors]) if few else f"a list of {len(slot.colors)} colors"
-            said.append(f"It chose {name} from {among}.")
+            lists.setdefault(slot.colors, []).append(name)
+    for colors, names in lists.items():
+        among = (
+            _listed([*colors]) if len(colors) <= _MOST_LISTED else f"a list of {len(colors)} colors"
+        )
+        said.append(f"It chose {_listed(names)} from {among}.")
     return " ".join(said)
 
 

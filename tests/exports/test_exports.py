@@ -288,3 +288,8 @@ def test_explain_follows_the_varied_target_where_there_are_three():
 )
 def test_a_color_that_fades_and_turns_is_not_only_duller(seen, said):
     assert words.change(*(to_lab(from_hex(c) / 255) for c in ("#baaf3a", seen))) == said
+
+
+def test_a_set_of_papers_is_listed_once():
+    plate = illusionlab.load_plate(PLATE, papers=["red", "blue"])
+    assert words.givens(plate) == "It chose patch, left and right from #ff0000 and #0000ff."
