@@ -138,7 +138,7 @@ def _pixels_of(artwork: Artwork, height: int) -> Bytes:
     return draw(artwork, height=round(height / max(1, artwork.aspect / 3)))[0]
 
 
-def _indexed(pixels: Bytes, kept: Bytes) -> tuple[list[int], Bytes]:
+def _indexed(pixels: Bytes, kept: Bytes, photo: bool) -> tuple[list[int], Bytes]:
     """A GIF's palette, and each pixel's entry. The `kept` colors and the commonest stay exact."""
     places = np.array([1 << 16, 1 << 8, 1], dtype=np.int32)
     packed = pixels @ places
@@ -148,9 +148,9 @@ def _indexed(pixels: Bytes, kept: Bytes) -> tuple[list[int], Bytes]:
     gray = packed == pixels[..., 0] * places.sum()
     exact = np.union1d(exact, (np.unique(pixels[gray, 0]) // 8 * 8 + 4) * places.sum())
     room = 256 - len(exact)
-    reduced = Image.fromarray(pixels).quantize(
-        room, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
-    )
+    # A photograph needs its colors where most pixels are, and a drawing for its small details too.
+    method = Image.Quantize.MEDIANCUT if photo else Image.Quantize.MAXCOVERAGE
+    reduced = Image.fromarray(pixels).quantize(room, method)
     own = exact.searchsorted(packed).clip(max=len(exact) - 1)
     indices = np.where(exact[own] == packed, own, np.asarray(reduced) + len(exact))
     palette = (exact[:, None] // places % 256).ravel().tolist()
@@ -169,7 +169,8 @@ def gif(before: Artwork, after: Artwork, width: int | None, height: int | None) 
     if mask.size > MAX_GIF_PIXELS:
         raise IllusionError(f"a GIF is limited to {MAX_GIF_PIXELS:,} pixels")
     both = np.concatenate([first, draw(after, width, height)[0]])
-    palette, indices = _indexed(both, first[mask > 0])
+    photo = any(shape.photo for panel in before.panels for shape in panel.shapes)
+    palette, indices = _indexed(both, first[mask > 0], photo)
     plain, revealed = np.split(indices, 2)
     frames = []
     for step in *range(_WIPE_FRAMES + 1), *range(_WIPE_FRAMES - 1, 0, -1):
