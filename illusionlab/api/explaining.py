@@ -116,7 +116,7 @@ def explain(
     ]
     sentences = tuple(
         f"{label} drift, {found.drift:.1f}{words.between(found)}, "
-        f"with {slot}={found.colors[slot]}. {words.explain(found)[target]}"
+        f"with {slot}={found.colors[slot]}. For {target}: {words.explain(found)[target]}"
         for label, pick in (("Most", max), ("Least", min))
         for found in [pick(scores, key=lambda score: score.drift)]
     )
