@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 from markupsafe import Markup
@@ -30,6 +31,18 @@ def picture(card: Card, view: View, title: str, lean: bool = False) -> Markup:
     if any(shape.photo or shape.stencil or (lean and not shape.flat) for shape in shapes):
         return _pixels(artwork, title, min(rows, _LEAN_ROWS), card.shown.values())
     return Markup(svg(artwork, title, detail=min(rows, _MOST_ROWS)))
+
+
+def proof_over(card: Card, view: View, proof: View, lean: bool = False) -> Markup:
+    """To lay over the picture of `view`. Of a bridge, which only adds to that, just what is new."""
+    added = []
+    for under, over in zip(
+        card.artwork(view).panels, card.artwork(proof, True).panels, strict=False
+    ):
+        if over.shapes[: len(under.shapes)] != under.shapes:
+            return picture(card, proof, "The proof", lean)
+        added.append(replace(over, shapes=over.shapes[len(under.shapes) :]))
+    return Markup(svg(Artwork(tuple(added)), "The proof", paper=False))
 
 
 def thumbnail(card: Card, title: str) -> Markup:

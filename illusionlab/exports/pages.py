@@ -12,7 +12,7 @@ from illusionlab.color import from_lab, to_bytes, to_hex
 from illusionlab.exports import playground, sharing, words
 from illusionlab.exports.exhibit import Exhibit
 from illusionlab.exports.marks import overlay
-from illusionlab.exports.page_pictures import picture, thumbnail
+from illusionlab.exports.page_pictures import picture, proof_over, thumbnail
 from illusionlab.exports.size import Size
 from illusionlab.exports.svg import data_uri, svg
 
@@ -29,6 +29,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"sort_keys": False}
     environment.filters |= {
         "picture": picture,
+        "proof_over": proof_over,
         "thumbnail": thumbnail,
         "marks": lambda plate: Markup(svg(overlay(plate), "Marks", paper=False)),
         "data_uri": data_uri,
