@@ -59,21 +59,27 @@ def of_source(
     colors: Palette,
     options: Mapping[str, Any] | None = None,
     papers: Papers | None = None,
+    rank: int = 1,
 ) -> Exhibit:
-    """A plate or a run in these colors or, given none, in those that were found for it."""
+    """A plate or a run in these colors or, given none, in those that were found for it.
+
+    With a run, the colors are changes to its palette of this rank.
+    """
     if result := as_result(source):
         if options or papers:
             raise IllusionError("a run's plate takes no options and no papers")
         if not colors:
             return of_result(result)
-        plate = result.plate
-        colors = {n: c for n, c in result.best.colors.items() if n in plate.settable} | {**colors}
+        plate, found_colors = result.plate, of_result(result).card(rank).colors
+        colors = {name: found_colors[name] for name in plate.settable} | {**colors}
     else:
         assert not isinstance(source, Result)
         plate = load_plate(source, plate_options=options, papers=papers)
+        if colors and rank != 1:
+            raise IllusionError("rank picks a found palette; give either a rank or colors")
     if not colors and (found := shipped(plate)):
         return found
-    if not colors and plate.examples:
+    if not (colors or papers) and plate.examples:
         return unsearched(plate)
     return exhibit_of(plate, [Card.of(plate, colors)])
 

@@ -75,10 +75,10 @@ def render(
     >>> render("simultaneous-contrast", colors, "plate.svg").shown
     {'left': '#808080', 'right': '#808080'}
     """
-    exhibit = exhibits.of_source(plate, colors or {}, plate_options, papers)
+    exhibit = exhibits.of_source(plate, colors or {}, plate_options, papers, rank)
     if view is not None and view not in get_args(View):
         raise unknown("view", view, get_args(View))
-    card = exhibit.card(rank)
+    card = exhibit.card(1 if colors else rank)
     if card.plate.marks and (masks or not marks):
         card = replace(card, plate=replace(card.plate, marks=()))
     if card.objection:

@@ -172,3 +172,19 @@ def test_a_page_holds_a_photograph_lightly_and_its_targets_and_grays_exactly():
     exact = (mask > 0) | (np.ptp(pixels, axis=-1) == 0)
     assert (shown[exact] == pixels[exact]).all() and np.abs(shown - pixels).mean() < 2
     assert len(page) < 1_200_000
+
+
+def test_colors_change_the_runs_palette_of_the_rank_asked_for():
+    run = illusionlab.search(PLATE, observer="surround", optimizer="random")
+    changed = illusionlab.render(run, {"left": "red"}, rank=2)
+    assert changed.colors == {**run.palettes[1].colors, "left": "#ff0000"}
+
+
+def test_papers_are_never_passed_over_for_a_plates_examples():
+    with pytest.raises(IllusionError, match="needs a color for"):
+        illusionlab.render("middle-mixture", papers=["red", "blue", "gold"])
+
+
+def test_a_bridge_adds_no_second_copy_of_a_picture_to_a_page():
+    illusionlab.render("transparency", out="a.html")
+    assert Path("a.html").read_text().count("<image ") == 1
