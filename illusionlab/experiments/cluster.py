@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -65,13 +66,15 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
             raise IllusionError(f"cannot reach the scheduler at {scheduler}: {error}") from None
         stack.enter_context(client)
         if workers:
-            client.register_worker_callbacks(_assign_gpu)
+            client.register_worker_callbacks(_prepare)
         yield client
 
 
-def _assign_gpu(dask_worker: Any) -> None:
+def _prepare(dask_worker: Any) -> None:
     """Local workers are named 0, 1, 2 and so on. This runs again in one that is restarted."""
     os.environ[GPU_VARIABLE] = str(dask_worker.name)
+    # Ctrl-C reaches the workers too. They would print tracebacks, and are closed from here anyway.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _environment_restorer() -> Callable[[], None]:

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -31,3 +32,10 @@ def test_with_no_worker_left_the_wait_ends(monkeypatch):
         client.cluster.sync(client.cluster._correct_state)
         with pytest.raises(IllusionError, match="no worker is left"):
             on_each(client, abs, [-1])
+
+
+def test_ctrl_c_is_left_to_the_caller():
+    with connect(1, None) as client:
+        (worker,) = on_each(client, lambda _: os.getpid(), [0])
+        os.kill(worker, signal.SIGINT)
+        assert on_each(client, lambda _: os.getpid(), [0]) == [worker]
