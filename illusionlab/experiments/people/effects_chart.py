@@ -1,6 +1,7 @@
 """The plot of found against control."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
@@ -10,7 +11,7 @@ from illusionlab.experiments.people.effects import Effect, Estimate
 from illusionlab.exports.plots import plain
 
 _POOLED, _PERSON, _NOISY = "#1f4e79", "#8c8c8c", "#c55a11"
-_LONGEST_NAME = 20
+_LONGEST_NAME, _LINE = 20, 110
 
 
 def height_for(effect: Effect) -> float:
@@ -19,7 +20,7 @@ def height_for(effect: Effect) -> float:
 
 
 def draw_effect(band: SubFigure, effect: Effect) -> None:
-    band.suptitle(plain(f"{effect.name}\n{effect.answer}"), fontsize=9, wrap=True)
+    band.suptitle(plain(f"{effect.name}\n{fill(effect.answer, _LINE)}"), fontsize=9)
     both, gaps = band.subplots(1, 2)
     _side_by_side(both, effect)
     _differences(gaps, effect)

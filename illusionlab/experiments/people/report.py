@@ -213,6 +213,8 @@ def _chart(axes: Axes, row: Agreement) -> None:
         axes.axvline(0.5 if row.unit == "share" else 0, **guide)
     else:
         axes.axline((0, 0), slope=1, **guide)
+        # Or shifts that are far too small would fill the chart, and seem large.
+        axes.update_datalim([(value, value) for value in np.ravel(row.measured)])
     measured, predicted = _AXES.get(row.unit, (row.unit, row.unit))
     title = f"{row.data}\n{row.observer}: {row.right}/{row.directed} right"
     axes.set_title(plots.plain(title), fontsize=8)
