@@ -2,6 +2,7 @@
 
 import logging
 import os.path
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from illusionlab.api.plates import PlateLike, check_unedited, load_plate, name_o
 from illusionlab.errors import IllusionError, check_range
 from illusionlab.experiments.comparison.records import MAX_SEEDS, ComparisonRecord, Lineup
 from illusionlab.exports.messages import without_folders
+from illusionlab.exports.sharing import option_words, shareable
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.entry import Entry
 from illusionlab.extensions.objects import entry_for, is_finished
@@ -118,7 +120,14 @@ def with_plates(
     had = {p.name: (name, p) for name, p in zip(record.lineup.plates, record.plates, strict=True)}
     again: dict[str, PlateLike] = {}
     for given in named:
-        plate = load_plate(given, **_from(base, record.changes).keywords())
+        try:
+            plate = load_plate(given, **_from(base, record.changes).keywords())
+        except IllusionError as error:
+            if not (
+                had and (words := shlex.join(option_words(shareable(record.changes.keywords()))))
+            ):
+                raise
+            raise IllusionError(f"{error}. Every plate of this comparison gets {words}") from error
         if plate.name in had:
             again[plate.name] = given
         else:

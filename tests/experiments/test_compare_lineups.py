@@ -188,3 +188,9 @@ def test_the_page_can_be_read_on_a_phone(visit):
 def test_a_spreadsheet_is_told_how_to_read_a_label_with_accents():
     illusionlab.compare("snake", "été=random", observer="none", seeds=1, budget=2, out="out")
     assert Path("out/summary.csv").read_bytes().startswith(b"\xef\xbb\xbfplate,")
+
+
+def test_an_added_plate_that_lacks_an_option_is_told_where_that_came_from():
+    illusionlab.compare("munker-white", "random", plate_options={"stripe": 2}, out="out", **QUICK)
+    with pytest.raises(IllusionError, match=r"this comparison gets --with stripe=2$"):
+        illusionlab.compare("snake", resume="out")
