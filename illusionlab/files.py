@@ -49,6 +49,11 @@ def is_absolute(path: str) -> bool:
     return bool(PureWindowsPath(path).anchor)
 
 
+def legible(text: str) -> str:
+    """A file's name may hold bytes that are no letters, and those could not be written."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def composed(name: str) -> str:
     """macOS may write an accent apart from its letter, where a keyboard joins them."""
     return unicodedata.normalize("NFC", name)

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from illusionlab.files import legible
+
 _FOLDERS = re.compile(
     r"""(?: file:/+ | (?<![\w.)\]/:]) (?: ~ | \.\.? | [A-Za-z]: )? [\\/]+ )  # Where a path starts.
         (?: (?!\s) [^\\/:"\n]+ (?<!\s) [\\/]+ (?!__init__\.py) )+           # A package stays.
@@ -16,12 +18,10 @@ _SOURCE = " " * 4
 
 def without_folders(text: str) -> str:
     """Each path keeps only its last name, unless that is the home or the working folder's."""
-    # A file's name may hold bytes that are no letters, and those could not be written.
-    text = text.encode(errors="backslashreplace").decode()
     for folder, short in (Path.cwd(), "."), (Path.home(), "~"):
         if folder.name:
             text = re.sub(rf"(?<![\w.]){re.escape(str(folder))}(?![\w.-])", short, text)
     return "\n".join(
         line if line.startswith(_SOURCE) else _RELATIVE_FOLDERS.sub("", line)
-        for line in _FOLDERS.sub("", text).split("\n")
+        for line in _FOLDERS.sub("", legible(text)).split("\n")
     )

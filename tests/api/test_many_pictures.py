@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import sys
 from pathlib import Path
 from unicodedata import normalize
 
@@ -189,3 +190,11 @@ def test_a_name_is_the_same_however_its_accents_are_stored(write, stored, typed)
     assert illusionlab.validate("t.csv", **RULE).rows[0].right == 1
     plate = f"size: [64, 32]\ncolors: {{ink: red}}\nshapes: [{{picture: {picture}}}]"
     assert illusionlab.load_plate(write("p.yaml", normalize(typed, plate))).panels[0].shapes
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_from_an_old_archive_does_not_lose_the_results():
+    save("set/caf\udce9.png", stimulus()["img"])
+    save("set/mask.png", stimulus()["target_mask"])
+    score("set", out="o.csv", plot="o.png", **RULE)
+    assert Path("o.csv").read_text().splitlines()[1].startswith("caf\\udce9.png,")

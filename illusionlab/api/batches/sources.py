@@ -18,7 +18,7 @@ from illusionlab.api.batches.variants import Variants
 from illusionlab.api.plates import PlateLike
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import PathLike, file_name, is_absolute, on_disk
+from illusionlab.files import PathLike, file_name, is_absolute, legible, on_disk
 from illusionlab.inputs.arrays import ARRAY_SUFFIXES, IMAGE
 from illusionlab.inputs.conditions import SIZES, Conditions
 from illusionlab.inputs.marked import REFUSED_SUFFIXES, Given, as_given
@@ -66,7 +66,7 @@ def read_sources(given: Any, mask: Any, order: Order) -> Sources:
             if not many:
                 raise
             is_path = isinstance(source, str | OsPathLike)
-            label = {kind: file_name(str(source)) if is_path else name}
+            label = {kind: legible(file_name(str(source))) if is_path else name}
             subjects.append(Unscored(order.jury, str(error), label))
     if all(isinstance(subject, Unscored) for subject in subjects):
         errors = (subject.error for subject in subjects if isinstance(subject, Unscored))
@@ -172,7 +172,9 @@ def _with_file_names(subjects: list[Subject]) -> list[Subject]:
     levels = zip(*(path.parent.parts for _, path in files.values()), strict=False)
     depth = len([*takewhile(lambda names: len({*names}) == 1, levels)])
     for index, (subject, path) in files.items():
-        subjects[index] = replace(subject, labels={"picture": "/".join(path.parts[depth:])})
+        subjects[index] = replace(
+            subject, labels={"picture": legible("/".join(path.parts[depth:]))}
+        )
     return subjects
 
 
