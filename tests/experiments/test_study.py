@@ -275,3 +275,15 @@ def test_a_logo_with_a_color_for_each_theme_is_steady_if_they_look_alike():
     assert result.drawn > 2
     assert result.answer.startswith("Yes, targets look more alike")
     assert result.answer.endswith(f"drawn {result.drawn:.1f} apart, and look 0.0 apart.")
+
+
+def test_nobody_in_a_folder_is_left_out_in_silence():
+    study = design()
+    Path("answers").mkdir()
+    saved(answers(study, "A"), "answers/A.csv"), saved(answers(study, "B"), "answers/B.csv.txt")
+    Path("answers/C.xlsx").write_bytes(b"PK\x03\x04")
+    report = illusionlab.validate("answers", **RULE)
+    assert [person.who for person in report.studies[0].people] == ["A", "B"]
+    assert "C.xlsx, which is a workbook" in report.notes[0]
+    with pytest.raises(IllusionError, match="saved as CSV"):
+        illusionlab.validate("answers/C.xlsx", **RULE)

@@ -14,6 +14,8 @@ from illusionlab.inputs.tables import HeaderError, Row, read_table
 SOURCES = ".whl", ".mat", ".pckl"
 """Published files, which `convert` reads."""
 _TABLES, _PAGES = (".csv", ".tsv", ".json"), (".html", ".htm")
+_WORKBOOKS = ".xlsx", ".xls", ".ods", ".numbers"
+_UNREAD = "is a workbook, and is read only if saved as CSV"
 _FORMS = (
     ({"bar_width_deg", "black_minus_white_mean"}, figures.read_bars),
     ({"color_set", "b_mean"}, figures.read_rings),
@@ -41,7 +43,9 @@ def read_all(given: Path | Sequence[Path], display: Display) -> tuple[list[Datas
         except HeaderError:
             if file in paths:
                 raise
-            notes.append(f"Passed over {file}, which holds no judgments in a known form.")
+            is_workbook = file.suffix.lower() in _WORKBOOKS
+            why = _UNREAD if is_workbook else "holds no judgments in a known form"
+            notes.append(f"Passed over {file}, which {why}.")
             continue
         folder = "".join(names[file].rpartition("/")[:2])
         datasets += [replace(each, name=folder + each.name) for each in found]
@@ -58,8 +62,10 @@ def _files(path: Path) -> Iterator[Path]:
         yield path
         return
     for file in sorted(path.rglob("*")):
+        # A phone or a mail program may add .txt to a name.
+        wanted = file.name.lower().endswith((*_TABLES, *_PAGES, *_WORKBOOKS, ".csv.txt"))
         # macOS and spreadsheets leave files of their own beside the real ones.
-        if file.suffix.lower() in _TABLES + _PAGES and not file.name.startswith((".", "~$")):
+        if wanted and not file.name.startswith((".", "~$")):
             yield file
 
 
@@ -67,6 +73,8 @@ def _read(path: Path, display: Display, notes: list[str]) -> tuple[list[Dataset]
     """Its sets, or else its rows if they are color matches to be pooled with other files'."""
     if path.suffix.lower() == ".json":
         return [*read_grids(path, display)], []
+    if path.suffix.lower() in _WORKBOOKS:
+        raise HeaderError(f"{path} {_UNREAD}")
     if path.suffix.lower() in SOURCES:
         raise IllusionError(f"{path} is no table; `illusionlab convert` makes one of it")
     try:
