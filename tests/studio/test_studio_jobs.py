@@ -107,6 +107,7 @@ def test_a_restart_loses_nothing(gated, open_tab):
         begin_gated(tab)
     tab.field("disc").fill("red")
     expect(tab("#trouble")).to_contain_text("The studio has stopped")
+    expect(tab("#text")).to_be_in_viewport(ratio=0.1)
     tried = only_run(studio).trials
     gated.touch()
     with illusionlab.studio(port=0, browser=False, wait=False) as studio:
