@@ -128,6 +128,8 @@ def test_every_export_is_what_its_command_writes(tab, repeat):
     tab.pick("View", "revealed").type("Width in pixels", "240")
     tab.field("With mask and record").check()
     assert tab("#format option").all_inner_texts() == [*SUFFIXES]
+    arrived = []
+    tab.page.on("download", lambda download: arrived.append(download.suggested_filename))
     for suffix in SUFFIXES:
         name, content = tab.pick("Export", suffix).download()
         assert name.endswith(suffix)
@@ -136,6 +138,7 @@ def test_every_export_is_what_its_command_writes(tab, repeat):
         if suffix == ".png":
             assert Image.open(folder / name).width == 240
             expect(tab("#export a")).to_have_count(3)
+    assert {f"checker-shadow{end}" for end in (".png", "-mask.png", "-record.json")} <= {*arrived}
 
 
 def test_a_dropped_picture_is_audited(tab, tmp_path, write, repeat):

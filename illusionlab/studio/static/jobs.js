@@ -1,7 +1,7 @@
 // Starting and following slow work, and the parts that every result has.
 
 import { Problem, get, post } from "./api.js";
-import { $, keyed, lastName, make, paragraphs, valuesOf } from "./dom.js";
+import { $, $$, keyed, lastName, make, paragraphs, valuesOf } from "./dom.js";
 import { problems } from "./problems.js";
 
 const PACE = 200;
@@ -65,7 +65,7 @@ export function downloads(form, name, more = () => ({})) {
     event.preventDefault();
     errors.attempt(async () => {
       const { id } = await start(name, { ...valuesOf(form), ...more() });
-      if (await jobs.watch(id)) $("a", outcome)?.click();
+      if (await jobs.watch(id)) for (const link of $$("a", outcome)) link.click();
     });
   });
 }
