@@ -176,3 +176,11 @@ def test_a_token_file_is_corrected(tab, write, cli, repeat):
     corrected = arriving.value.path().read_text()
     assert "/* ours */" in corrected and "#c8553d" not in corrected
     assert (repeat(tab.command("#correct"))[1] / "tokens-corrected.css").read_text() == corrected
+
+
+def test_another_plate_shows_neither_the_last_one_s_search_nor_its_export(tab):
+    tab.search()("#searches").select_option(index=1)
+    tab.settle().download()
+    tab.pick("Plate", "snake")
+    expect(tab("#searches")).to_have_value("")
+    expect(tab("#export .outcome")).to_be_empty()

@@ -8,7 +8,7 @@ import { recall } from "./memory.js";
 import { setUpPicker } from "./picker.js";
 import { problems } from "./problems.js";
 import { setUpSearch } from "./search.js";
-import { change, firstPlates, fresh, loosen, put, state, store, stored } from "./state.js";
+import { change, firstPlates, fresh, loosen, onChange, put, state, store, stored } from "./state.js";
 import { collect } from "./worksheet.js";
 
 export function showBench(screen) {
@@ -48,7 +48,8 @@ export function setUpBench(catalog) {
   goLive();
   $("#format").append(...choices(catalog.formats));
   followFormat($("#export"));
-  downloads($("#export"), "render", () => ({ bench: state.bench }));
+  const forgetExport = downloads($("#export"), "render", () => ({ bench: state.bench }));
+  onChange((anew) => anew && forgetExport());
   $("#collect").addEventListener("click", () => errors.attempt(() => collect(state.bench)));
   $("#reset").addEventListener("click", () => change((bench) => {
     Object.assign(bench, { colors: {}, carried: {}, locked: [] });

@@ -57,6 +57,7 @@ export function showOutcome(element, status, files = status.files) {
 }
 
 // A form whose job ends in files to download. `more` gives what its controls do not.
+// Returns what to call when its last result is no longer of what is on show.
 export function downloads(form, name, more = () => ({})) {
   const errors = problems(form, "submit");
   const outcome = $(".outcome", form);
@@ -68,6 +69,10 @@ export function downloads(form, name, more = () => ({})) {
       if (await jobs.watch(id)) for (const link of $$("a", outcome)) link.click();
     });
   });
+  return () => {
+    errors.clear();
+    if ($("a", outcome)) outcome.replaceChildren();
+  };
 }
 
 // Fills a menu with earlier jobs, newest first.

@@ -74,6 +74,7 @@ async function search(event) {
   if (!status || bench !== state.bench) return;
   change(() => { bench.run = status.id; }, { following: true });
   show(status);
+  $("#searches").value = "";
   $("#found").scrollIntoView({ block: "nearest" });
   follow(status.id);
 }
@@ -96,6 +97,7 @@ export function setUpSearch(open) {
     jobs.leave();
     errors.clear();
     show(null);
+    $("#searches").value = state.bench.run ?? "";
     if (state.bench.run) follow(state.bench.run);
     else errors.attempt(list);
   });
