@@ -184,3 +184,13 @@ def test_another_plate_shows_neither_the_last_one_s_search_nor_its_export(tab):
     tab.pick("Plate", "snake")
     expect(tab("#searches")).to_have_value("")
     expect(tab("#export .outcome")).to_be_empty()
+
+
+def test_a_collected_palette_is_acknowledged_and_shows_in_another_tab(tab, studio, open_tab):
+    other = open_tab(studio.address).go("worksheet")
+    tab.press("Collect")
+    expect(tab("#collected")).to_have_text("1")
+    expect(tab("#collect")).to_have_text("Collected")
+    expect(tab.type("patch", "red")("#collect")).to_have_text("Collect")
+    other.page.evaluate("dispatchEvent(new Event('focus'))")  # Headless tabs all have the focus.
+    expect(other("#entries li")).to_have_count(1)

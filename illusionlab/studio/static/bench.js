@@ -50,7 +50,12 @@ export function setUpBench(catalog) {
   followFormat($("#export"));
   const forgetExport = downloads($("#export"), "render", () => ({ bench: state.bench }));
   onChange((anew) => anew && forgetExport());
-  $("#collect").addEventListener("click", () => errors.attempt(() => collect(state.bench)));
+  const sayCollected = (done) => { $("#collect").textContent = done ? "Collected" : "Collect"; };
+  onChange(() => sayCollected(false));
+  $("#collect").addEventListener("click", async () => {
+    sayCollected(true);
+    if (!(await errors.attempt(() => collect(state.bench)))) sayCollected(false);
+  });
   $("#reset").addEventListener("click", () => change((bench) => {
     Object.assign(bench, { colors: {}, carried: {}, locked: [] });
   }));

@@ -1,7 +1,7 @@
 // The collected palettes, and the worksheet that is made of them.
 
 import { get, post, thumbnail } from "./api.js";
-import { $, $$, followFormat, make } from "./dom.js";
+import { $, $$, followFormat, keyed, make } from "./dom.js";
 import { downloads } from "./jobs.js";
 import { problems } from "./problems.js";
 
@@ -32,7 +32,8 @@ function item({ id, title, bench }, index) {
 function show(entries) {
   $("#collected").textContent = entries.length || "";
   $("#worksheet .empty").hidden = entries.length > 0;
-  $("#entries").replaceChildren(...entries.map(item));
+  keyed($("#entries"), entries, () => entries.map(item));
+  return entries;
 }
 
 export const showWorksheet = () => errors.attempt(async () => show(await get("collection")));
@@ -43,4 +44,5 @@ export function setUpWorksheet(open) {
   followFormat(form);
   downloads(form, "gallery");
   showWorksheet();
+  addEventListener("focus", showWorksheet); // Another tab may have changed it.
 }
