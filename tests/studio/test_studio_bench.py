@@ -239,3 +239,18 @@ def test_the_keyboard_reaches_every_control_and_no_screen_is_wider_than_a_phone(
     assert "patch_size=0.26" in tab.settle().command("#again")
     tab("#flip").press("Space")
     expect(tab("#cover")).to_have_css("opacity", "1")
+
+
+def test_no_tab_loses_what_another_has_typed(tab, studio, open_tab):
+    def own_plates(tab):
+        return tab("#own option").filter(has_text=".yaml")
+
+    start = tab.go("editor")("#text").input_value()
+    other = open_tab(studio.address).go("editor")
+    tab.type("The plate's YAML", start + "# first\n").page.close()
+    expect(own_plates(other.type("The plate's YAML", start + "# second\n"))).to_have_count(1)
+    other.type("The plate's YAML", start + "# second, and more\n").page.close()
+    (third := open_tab(studio.address)).press("Edit YAML")
+    expect(own_plates(third)).to_have_count(2)
+    saved = {path.read_text() for path in (studio.folder / "files").glob("[!.]*")}
+    assert saved == {start + "# first\n", start + "# second, and more\n"}

@@ -1,10 +1,9 @@
 // The four screens that have a plate on them, which share their controls.
 
 import { $, $$, choices, followFormat } from "./dom.js";
-import { drafted, newDraft, setUpEditor } from "./editor.js";
+import { drafted, lastDraft, setUpEditor } from "./editor.js";
 import { downloads } from "./jobs.js";
 import { goLive } from "./live.js";
-import { recall } from "./memory.js";
 import { setUpPicker } from "./picker.js";
 import { problems } from "./problems.js";
 import { setUpSearch } from "./search.js";
@@ -14,7 +13,7 @@ import { collect } from "./worksheet.js";
 export function showBench(screen) {
   $("#bench").dataset.screen = screen;
   for (const part of $$("[data-on]")) part.hidden = !part.dataset.on.split(" ").includes(screen);
-  const first = screen === "editor" ? (recall("draft", localStorage) ?? newDraft()) : { plate: firstPlates[screen] };
+  const first = screen === "editor" ? lastDraft() : { plate: firstPlates[screen] };
   put(stored(screen) ?? fresh(first), screen);
 }
 

@@ -3,6 +3,7 @@
 import { get, post } from "./api.js";
 import { $, lastName, make } from "./dom.js";
 import { fileField } from "./files.js";
+import { recall, remember } from "./memory.js";
 import { problems } from "./problems.js";
 import { change, fresh, loosen, onChange, put, state, stored } from "./state.js";
 
@@ -53,7 +54,17 @@ export async function drafted(bench) {
   return { ...bench, source };
 }
 
-export const newDraft = () => ({ plate: "my-plate", text: starter });
+// Typed text is the one thing that no file holds, so it outlives the tab. There is one place for
+// it, and what another tab left there is saved first.
+function keep(source) {
+  const left = recall("draft", localStorage);
+  if (left && ![starter, source.text, recall("kept")].includes(left.text)) errors.attempt(() => save(left));
+  remember("draft", source, localStorage);
+  remember("kept", source.text);
+}
+
+const newDraft = () => ({ plate: "my-plate", text: starter });
+export const lastDraft = () => recall("draft", localStorage) ?? newDraft();
 
 async function open(source) {
   put(await drafted(fresh(source)));
@@ -93,7 +104,9 @@ export function setUpEditor(catalog) {
   });
   brought.input.multiple = true;
   onChange((anew) => {
-    if (!anew || state.screen !== "editor") return;
+    if (state.screen !== "editor") return;
+    keep(state.bench.source);
+    if (!anew) return;
     text.value = state.bench.source.text;
     $("#name").value = state.bench.source.plate;
     $("#saved").textContent = "";

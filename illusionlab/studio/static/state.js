@@ -15,11 +15,7 @@ export function fresh(source) {
 export const onChange = (listener) => listeners.push(listener);
 export const stored = (screen) => recall(`bench:${screen}`);
 
-export function store(screen = state.screen, bench = state.bench) {
-  remember(`bench:${screen}`, bench);
-  // Typed text is the one thing that no file holds, so it also outlives the tab.
-  if (bench.source.text != null) remember("draft", bench.source, localStorage);
-}
+export const store = (screen = state.screen, bench = state.bench) => remember(`bench:${screen}`, bench);
 
 export function change(edit, { anew = false, following = false } = {}) {
   edit(state.bench);
