@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
+
+import yaml
 
 from illusionlab.api.plates import list_all
 from illusionlab.api.rendering import SUFFIXES
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import file_name, read_text
+from illusionlab.files import composed, file_name, read_text
 from illusionlab.inputs import yaml_tree
 from illusionlab.studio import sources
 from illusionlab.studio.sources import Source
@@ -60,6 +64,28 @@ def own_plates(workspace: Workspace) -> list[str]:
     return [name for name in workspace.names_in(FILES) if name.lower().endswith(PLATE_SUFFIXES)]
 
 
+@dataclass(frozen=True)
+class Renaming:
+    """A file may be stored under another name than its own, and always lies beside the plate."""
+
+    text: str
+    names: Mapping[str, str]
+    """By the name that the plate may have for each."""
+
+    def done(self) -> str:
+        names = {composed(old): new for old, new in self.names.items()}
+        text, tokens = self.text, []
+        with suppress(yaml.YAMLError):  # A draft may be half typed.
+            tokens.extend(yaml.scan(text))
+        for before, token in reversed([*pairwise(tokens)]):
+            if isinstance(before, yaml.ValueToken) and isinstance(token, yaml.ScalarToken):
+                new = names.get(composed(file_name(token.value)), token.value)
+                if new != token.value:
+                    start, end = token.start_mark.index, token.end_mark.index
+                    text = text[:start] + _scalar(new) + text[end:]
+        return text
+
+
 def as_draft(workspace: Workspace, source: Source) -> Source:
     """The same plate as text. Files that it names are copied to where a draft finds them."""
     options, name = dict(source.options), source.title
@@ -67,10 +93,12 @@ def as_draft(workspace: Workspace, source: Source) -> Source:
         text = read_text(workspace.file(source.plate), yaml_tree.MAX_BYTES)
     elif isinstance(path := Registry().find("plate", source.plate).factory, Path):
         text, name = read_text(path, yaml_tree.MAX_BYTES), f"my-{name}"
-        for beside in path.parent.iterdir():
-            if beside.name in text and beside.is_file() and beside != path:
-                stored = workspace.store(beside.name, beside.read_bytes())
-                text = text.replace(beside.name, file_name(stored))
+        stored = {
+            beside.name: file_name(workspace.store(beside.name, beside.read_bytes()))
+            for beside in path.parent.iterdir()
+            if beside.name in text and beside.is_file() and beside != path
+        }
+        text = Renaming(text, stored).done()
     else:
         text, name, options = _around_generator(workspace, source), f"my-{name}", {}
     return Source(name, text, options, source.papers)

@@ -97,6 +97,7 @@ def application(workspace: Workspace, jobs: Jobs, token: str) -> Starlette:
         route("GET /thumbnail", lambda asked: thumbnails.of_bench(workspace, asked.form(Bench))),
         route("GET /photo", lambda asked: thumbnails.of_photo(workspace, asked["file"])),
         route("POST /draft", lambda asked: catalog.as_draft(workspace, asked.form(Source))),
+        route("POST /rename", lambda asked: asked.form(catalog.Renaming).done()),
         route("GET /plates", lambda asked: catalog.own_plates(workspace)),
         route("POST /plates", lambda asked: sources.saved(workspace, asked.form(Source))),
         route("POST /files", lambda asked: workspace.store(asked["name"], asked.body), _read_file),

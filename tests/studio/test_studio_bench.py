@@ -254,3 +254,16 @@ def test_no_tab_loses_what_another_has_typed(tab, studio, open_tab):
     expect(own_plates(third)).to_have_count(2)
     saved = {path.read_text() for path in (studio.folder / "files").glob("[!.]*")}
     assert saved == {start + "# first\n", start + "# second, and more\n"}
+
+
+def test_a_plate_shows_the_file_that_came_with_it_and_no_earlier_one_of_that_name(tab, write):
+    text = (
+        "generator: simultaneous-contrast\ncolors: # inks é.txt\n  left: {from: 'a/inks é.txt'}\n"
+    )
+    plate, inks = write("mine.yaml", text), "inks e\u0301.txt"
+    tab.go("editor")
+    for color, with_plate in ("#110000", 1), ("#220000", 1), ("#330000", 0), ("#440000", 0):
+        files = [write(inks, color), *[plate] * with_plate]
+        tab("#brought input").set_input_files(files)
+        expect(tab.field("left")).to_have_value(color)
+    expect(tab("#text")).to_have_value(text.replace("'a/inks é.txt'", '"inks e\u0301-4.txt"'))

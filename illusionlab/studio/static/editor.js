@@ -10,6 +10,7 @@ import { change, fresh, loosen, onChange, put, state, stored } from "./state.js"
 const MOST_LINES = 5000;
 const text = $("#text");
 const errors = problems($("#brought"), "brought");
+const storedAs = new Map(); // By the name that each file was brought under.
 let starter;
 
 // A transparent copy lies under the text, so that its lines wrap alike.
@@ -70,6 +71,17 @@ async function open(source) {
   put(await drafted(fresh(source)));
 }
 
+// Or the plate would go on showing an earlier file of the same name.
+async function rename(names) {
+  const asked = text.value;
+  const renamed = await post("rename", { text: asked, names: Object.fromEntries(names) });
+  if (state.screen !== "editor") return;
+  if (text.value !== asked) return rename(names);
+  if (renamed === asked) return change(() => {});
+  text.value = renamed;
+  text.dispatchEvent(new Event("input"));
+}
+
 function keepIndent(event) {
   if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
   event.preventDefault();
@@ -96,10 +108,13 @@ export function setUpEditor(catalog) {
   const brought = fileField($("#brought"), {
     label: "Add a plate file, or a logo, mask or swatches that it names",
     kind: "swatches",
-    async taken(path) {
-      if (/\.ya?ml$/i.test(path)) return open({ plate: path });
-      $("#saved").textContent = `The plate can now name ${lastName(path)}.`;
-      change(() => {});
+    async taken(path, name) {
+      const isPlate = /\.ya?ml$/i.test(path);
+      const before = storedAs.get(name) ?? name;
+      if (isPlate) await open({ plate: path });
+      else storedAs.set(name, lastName(path));
+      await rename(isPlate ? storedAs : [name, before].map((old) => [old, lastName(path)]));
+      if (!isPlate) $("#saved").textContent = `The plate can now name ${lastName(path)}.`;
     },
   });
   brought.input.multiple = true;

@@ -4,8 +4,8 @@ import { upload } from "./api.js";
 import { $, $$, lastName, make } from "./dom.js";
 import { problems } from "./problems.js";
 
-// Fills `field` with a control that stores a file, and gives its path to `taken`. With a `noun`
-// the file can be removed again, which gives null.
+// Fills `field` with a control that stores a file, and gives its path and its own name to `taken`.
+// With a `noun` the file can be removed again, which gives null.
 export function fileField(field, { label, kind, taken, noun }) {
   const errors = problems(field);
   const text = make("span", {}, label);
@@ -18,7 +18,7 @@ export function fileField(field, { label, kind, taken, noun }) {
       const mine = ++turn;
       for (const file of files) {
         const path = await upload(file, kind);
-        if (mine === turn) await taken(path);
+        if (mine === turn) await taken(path, file.name);
       }
     });
   input.addEventListener("change", () => {
