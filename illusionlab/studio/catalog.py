@@ -18,10 +18,8 @@ from illusionlab.extensions.registry import Registry
 from illusionlab.files import composed, file_name, read_text
 from illusionlab.inputs import yaml_tree
 from illusionlab.studio import sources
-from illusionlab.studio.sources import Source
+from illusionlab.studio.sources import PLATE_SUFFIXES, Source
 from illusionlab.studio.workspace import FILES, Workspace
-
-PLATE_SUFFIXES = ".yaml", ".yml"
 
 
 @dataclass(frozen=True)

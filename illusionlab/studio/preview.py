@@ -161,10 +161,7 @@ def _slot(card: Card, name: str) -> Slot:
 
 
 def _command(workspace: Workspace, source: Source, loaded: Loaded, card: Card) -> str | None:
-    name: str | None = source.plate
-    if source.text is not None:
-        name = workspace.find(source.file_name, source.text.encode())
-    if not name:
+    if not (name := sources.found(workspace, source)):
         return None
     plate, keywords = card.plate, {"plate_options": loaded.options, "papers": loaded.freeing}
     colors = changed(plate, settable(card))

@@ -31,7 +31,7 @@ _STATIC = Path(__file__).with_name("static")
 # Not left to the system, whose table may call a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _LIMITS = dict.fromkeys(images.PICTURE_SUFFIXES, images.MAX_BYTES)
-_LIMITS |= dict.fromkeys(catalog.PLATE_SUFFIXES, yaml_tree.MAX_BYTES)
+_LIMITS |= dict.fromkeys(sources.PLATE_SUFFIXES, yaml_tree.MAX_BYTES)
 _LARGEST_FORM = 8 * MEGABYTE
 _APART = "sandbox allow-scripts; frame-ancestors 'self'"
 """A result's page gets an origin of its own, from which it cannot reach the studio."""

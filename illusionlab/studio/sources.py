@@ -3,7 +3,7 @@
 import re
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path, PurePath
@@ -15,7 +15,7 @@ from illusionlab.errors import IllusionError
 from illusionlab.exports.card import Card
 from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import check_limit, file_name, write_whole
+from illusionlab.files import check_limit, file_name, read_text, write_whole
 from illusionlab.inputs import yaml_tree
 from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.scoring.evaluator import Evaluator
@@ -24,6 +24,7 @@ from illusionlab.studio.messages import FieldError, at, noting
 from illusionlab.studio.options import Option, of_entry, of_file
 from illusionlab.studio.workspace import FILES, Workspace, plain_name
 
+PLATE_SUFFIXES = ".yaml", ".yml"
 _KEPT = 6
 """Plates. One of a photograph takes 40 MB, and each click on it makes another."""
 
@@ -101,7 +102,23 @@ def saved(workspace: Workspace, source: Source) -> Source:
     """With a draft stored, so that a command can name it."""
     if source.text is None:
         return source
-    return replace(source, plate=workspace.store(source.file_name, source.text.encode()), text=None)
+    name = found(workspace, source) or workspace.store(source.file_name, source.text.encode())
+    return replace(source, plate=name, text=None)
+
+
+def found(workspace: Workspace, source: Source) -> str | None:
+    """What a command calls it. A draft has a name once a file of its own holds its text."""
+    if source.text is None:
+        return source.plate
+    # The file that it was opened from may have another encoding, and other line ends.
+    own = PurePath(source.file_name)
+    for name in workspace.names_in(FILES):
+        if PurePath(name).stem == own.stem and name.lower().endswith(PLATE_SUFFIXES):
+            with suppress(IllusionError):
+                text = read_text(workspace.file(name), yaml_tree.MAX_BYTES)
+                if text.splitlines() == source.text.splitlines():
+                    return name
+    return workspace.find(own.name, source.text.encode())
 
 
 @lru_cache(_KEPT)
@@ -154,8 +171,8 @@ def _opened(workspace: Workspace, source: Source) -> Iterator[tuple[str, tuple[O
 
 def _placed(message: str, source: Source, plate: str, given: Mapping[str, str]) -> FieldError:
     """On the draft's line, or at the option that the message names."""
-    if source.text is not None and (found := re.match(rf"{re.escape(plate)}:(\d+): ", message)):
-        return FieldError(message, "text", int(found[1]))
+    if source.text is not None and (line := re.match(rf"{re.escape(plate)}:(\d+): ", message)):
+        return FieldError(message, "text", int(line[1]))
     stored = {name: value for name, value in given.items() if value.startswith(f"{FILES}/")}
     files = [name for name, value in stored.items() if file_name(value) in message]
     words = [word for word in re.findall(r"\w+", message) if word in given]

@@ -221,6 +221,9 @@ def test_a_plate_file_is_opened_as_it_was_saved_and_finds_the_files_it_names(tab
     expect(tab.problem("text")).to_contain_text("mine.yaml:3: cannot read files/my inks.txt")
     tab.drop(write("my inks.txt", "#123456"))
     expect(tab.field("left")).to_have_value("#123456")
+    assert "score files/mine.YML " in tab.settle().command("#again")
+    tab.press("Save")
+    expect(tab("#saved")).to_contain_text("Saved as files/mine.YML")
 
 
 def test_the_keyboard_reaches_every_control_and_no_screen_is_wider_than_a_phone(tab):
