@@ -89,14 +89,17 @@ class Jobs:
                         folder.mkdir(parents=True)
                         break
             write(folder / JOB, job)
-            self._launch(folder)
+            self._launch(folder, Report())
         return self.status(folder.name)
 
     def resume(self, id: str) -> Status:
         with self._lock:
-            if self.status(id).state != "running":
+            if (status := self.status(id)).state != "running":
                 self._check_room()
-                self._launch(self._folder(id))
+                last = status.report
+                self._launch(
+                    self._folder(id), Report("running", last.done, last.planned, last.palettes)
+                )
         return self.status(id)
 
     def cancel(self, id: str) -> Status:
@@ -145,9 +148,9 @@ class Jobs:
         if sum(map(self._is_running, self._processes)) >= MAX_RUNNING:
             raise IllusionError(f"{MAX_RUNNING} jobs are under way; wait for one, or cancel it")
 
-    def _launch(self, folder: Path) -> None:
+    def _launch(self, folder: Path, report: Report) -> None:
         (folder / STOP).unlink(missing_ok=True)
-        write(folder / REPORT, Report())
+        write(folder / REPORT, report)
         # It finds the plugins that this process does, and imports nothing from its own folder.
         paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
         worker = "-P", "-m", "illusionlab.studio.worker", folder.name, str(os.getpid())

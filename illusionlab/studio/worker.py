@@ -35,7 +35,7 @@ _BEHIND = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 class _Work:
     def __init__(self, id: str) -> None:
         self._folder, self._out = Path(JOBS, id), Path(RESULTS, id)
-        self._report, self._told = Report(), 0.0
+        self._report, self._told, self._seen = read(Report, self._folder / REPORT), 0.0, 0
         self._leaders: list[Score] = []
 
     def do(self) -> None:
@@ -71,7 +71,8 @@ class _Work:
         )
 
     def _follow(self, trials: Sequence[Trial], planned: int) -> None:
-        new = [trial.score for trial in trials[self._report.done :] if trial.score]
+        new = [trial.score for trial in trials[self._seen :] if trial.score]
+        self._seen = len(trials)
         distinct = {tuple(score.colors.values()): score for score in (*self._leaders, *new)}
         leaders = sorted(distinct.values(), key=lambda score: -score.value)[:_LEADERS]
         if leaders != self._leaders:

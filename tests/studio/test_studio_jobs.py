@@ -194,3 +194,20 @@ def test_a_collected_palette_is_acknowledged_and_shows_in_another_tab(tab, studi
     expect(tab.type("patch", "red")("#collect")).to_have_text("Collect")
     other.page.evaluate("dispatchEvent(new Event('focus'))")  # Headless tabs all have the focus.
     expect(other("#entries li")).to_have_count(1)
+
+
+def test_a_continued_search_keeps_its_palettes_on_show_and_another_tab_follows_it(
+    gated, studio, open_tab
+):
+    tab, tiles = open_tab(studio.address), "#palettes .tile"
+    begin_gated(tab)
+    tab.press("Cancel")
+    expect(tab("#progress")).to_contain_text("Cancelled")
+    with tab.page.expect_response("**/continue") as continued:
+        tab.press("Continue")
+    assert len(continued.value.json()["report"]["palettes"]) == len(only_run(studio).palettes)
+    (other := open_tab(studio.address))("#searches").select_option(index=1)
+    expect(other("#progress")).to_contain_text("Searching")
+    gated.touch()
+    expect(other.finish()(tiles).first).to_have_attribute("aria-pressed", "true")
+    assert other.settle().colors() == only_run(studio).best.colors

@@ -10,6 +10,7 @@ const form = $("#search");
 const errors = problems(form, "submit");
 const jobs = watcher(show);
 let shown = null;
+let chosen = null; // From the menu, until its bench is up.
 
 const isOnBench = (colors) => Object.entries(colors).every(([name, color]) => own(state.bench.colors, name) === color);
 const adopt = (colors, following) => change((bench) => { bench.colors = { ...colors }; }, { following });
@@ -90,6 +91,7 @@ export function setUpSearch(open) {
   });
   $("#searches").addEventListener("change", ({ target: { value } }) => value && errors.attempt(async () => {
     const { id, job, report } = await get(`jobs/${encodeURIComponent(value)}`);
+    chosen = id;
     await open({ ...job.bench, colors: report.palettes[0]?.colors ?? job.bench.colors, run: id });
   }));
   onChange((anew) => {
@@ -98,6 +100,8 @@ export function setUpSearch(open) {
     errors.clear();
     show(null);
     $("#searches").value = state.bench.run ?? "";
+    state.following = chosen !== null && chosen === state.bench.run;
+    chosen = null;
     if (state.bench.run) follow(state.bench.run);
     else errors.attempt(list);
   });
