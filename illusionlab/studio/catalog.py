@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -72,11 +73,13 @@ class Renaming:
 
     def done(self) -> str:
         names = {composed(old): new for old, new in self.names.items()}
-        text, tokens = self.text, []
+        text = self.text
+        tokens: list[Any] = []
         with suppress(yaml.YAMLError):  # A draft may be half typed.
             tokens.extend(yaml.scan(text))
+        # Each value on its own, so that keys, comments and the layout stay as they were typed.
         for before, token in reversed([*pairwise(tokens)]):
-            if isinstance(before, yaml.ValueToken) and isinstance(token, yaml.ScalarToken):
+            if token.id == "<scalar>" and before.id != "?" and token.style not in ("|", ">"):
                 new = names.get(composed(file_name(token.value)), token.value)
                 if new != token.value:
                     start, end = token.start_mark.index, token.end_mark.index
