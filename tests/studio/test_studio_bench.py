@@ -260,7 +260,7 @@ def test_no_tab_loses_what_another_has_typed(tab, studio, open_tab):
 
 
 def test_a_plate_shows_the_file_that_came_with_it_and_no_earlier_one_of_that_name(tab, write):
-    text = "generator: simultaneous-contrast\ncolors: # inks é.txt\n  left: {from: &i 'a/inks é.txt'}\n"
+    text = f"generator: {PLATE}\ncolors: # inks é.txt\n  left: {{from: &i 'a/inks é.txt'}}\n"
     plate, inks = write("mine.yaml", text), "inks e\u0301.txt"
     tab.go("editor")
     for color, with_plate in ("#110000", 1), ("#220000", 1), ("#330000", 0), ("#440000", 0):
