@@ -211,3 +211,23 @@ def test_a_continued_search_keeps_its_palettes_on_show_and_another_tab_follows_i
     gated.touch()
     expect(other.finish()(tiles).first).to_have_attribute("aria-pressed", "true")
     assert other.settle().colors() == only_run(studio).best.colors
+
+
+def test_a_file_that_is_dropped_on_a_result_is_the_next_one(tab, write):
+    tab.go("correct").drop(write("first.txt", "#c8553d"))
+    expect(tab("#correct iframe")).to_be_visible()
+    # Headless tabs never lose the focus to a file manager.
+    tab.page.evaluate("() => { document.hasFocus = () => false; dispatchEvent(new Event('blur')) }")
+    browser = tab.page.context.new_cdp_session(tab.page)
+    data = {
+        "items": [],
+        "files": [str(write("next.txt", "teal").resolve())],
+        "dragOperationsMask": 1,
+    }
+    for kind in "dragEnter", "dragOver", "drop":
+        browser.send("Input.dispatchDragEvent", {"type": kind, "x": 800, "y": 500, "data": data})
+    heading = tab("#correct iframe").content_frame.locator("h1")
+    expect(heading).to_contain_text("next.txt")
+    tab.page.mouse.move(800, 400)
+    heading.hover()
+    assert heading.evaluate("h => h.matches(':hover')")

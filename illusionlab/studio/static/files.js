@@ -57,6 +57,9 @@ export function acceptDrops() {
     document.body.classList.add("dropping");
   });
   addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+  // A result's own page would catch a file, so it takes no pointer while the user fetches one.
+  addEventListener("blur", () => document.body.classList.toggle("away", !document.hasFocus()));
+  for (const back of ["focus", "pointermove"]) addEventListener(back, () => document.body.classList.remove("away"));
   addEventListener("drop", (event) => deliver(event, event.dataTransfer.files));
   addEventListener("paste", (event) => {
     // Copied cells and words often come with a picture of themselves.
