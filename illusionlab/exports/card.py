@@ -151,10 +151,11 @@ class Card:
                     )
         piers.sort(key=lambda pier: tuple(pier[0]))
         half_width = min(min(size for _, size, _ in piers) / 4, 0.08)
+        # The first half runs on under the second, but not to its end, where it would show.
         halves = [
-            (begin, end, self.shown[target])
+            (start + begin * (end - start), start + stop * (end - start), self.shown[target])
             for (start, _, first), (end, _, second) in pairwise(piers)
-            for begin, target in ((start, first), ((start + end) / 2, second))
+            for begin, stop, target in ((0, 0.75, first), (0.5, 1, second))
         ]
         bridges = []
         for panel, edge in zip(panels, edges, strict=False):
