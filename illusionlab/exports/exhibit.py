@@ -31,10 +31,10 @@ class Exhibit:
     """The palettes that are shown only small, by their ranks."""
 
     def card(self, rank: int) -> Card:
-        if not 1 <= rank <= len(self.cards):
+        if rank not in range(1, len(self.cards) + 1):
             raise IllusionError(
                 f"rank must be from 1 to {len(self.cards)}, the number of palettes of "
-                f"{self.plate.name}, not {rank}"
+                f"{self.plate.name}, not {rank!r}"
             )
         return self.cards[rank - 1]
 
