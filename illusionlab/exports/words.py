@@ -1,5 +1,7 @@
 """What a palette does, in plain words."""
 
+import re
+
 import numpy as np
 
 from illusionlab.color import Floats, from_hex, to_lab, to_lch
@@ -234,22 +236,26 @@ def between(score: Score) -> str:
 
 def outcome(card: Card) -> str:
     """What an answer key says of a scored card: how its targets look beside each other."""
+    said = " ".join(s for n, asked in enumerate(card.plate.goals) for s in _seen(card, asked, n))
+    return re.sub(r"(^|\. )the ", r"\1The ", said)
+
+
+def _seen(card: Card, asked: Goal, number: int) -> list[str]:
     assert card.score
-    targets, judged = card.score.targets, card.plate.judged
-    if card.score.drift <= card.plate.goal.tolerance and not card.plate.more_goals:
-        if card.same:
-            return "They also look alike: this color holds steady on these grounds."
-        if card.plate.goal.aim != "differ" or len(judged) == 2:
-            return f"They look alike, although {really(card, *judged[:2])}."
-    said: dict[str, str] = {}
-    for asked in card.plate.goals:
-        first, second, *more = asked.targets
-        if more:
-            said |= {name: shift_words(targets[name]) for name in asked.targets}
-        else:
-            said[first] = _beside(targets[first], targets[second], called(card, second))
-    sentences = (f"{called(card, name)} looks {words}." for name, words in said.items())
-    return " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
+    score, names = card.score, asked.targets
+    # Among more targets that should differ, the drift is only that of the nearest two.
+    close = score.for_goal(number).drift <= asked.tolerance
+    if close and (asked.aim != "differ" or len(names) == 2):
+        who = _listed([called(card, name) for name in names]) if score.goals else "They"
+        if len({card.shown[name] for name in names}) == 1:
+            return [f"{who} also look alike: this color holds steady on these grounds."]
+        return [f"{who} look alike, although {really(card, *names[:2])}."]
+    if len(names) > 2:
+        return [f"{called(card, n)} looks {shift_words(score.targets[n])}." for n in names]
+    # Of the duller one, often no more could be said than that it is duller.
+    dull, vivid = sorted(names, key=lambda name: np.hypot(*score.targets[name].seen_lab[1:]))
+    words = _beside(score.targets[vivid], score.targets[dull], called(card, dull))
+    return [f"{called(card, vivid)} looks {words}."]
 
 
 def question(plate: Plate) -> str:

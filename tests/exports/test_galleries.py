@@ -96,7 +96,7 @@ def test_a_collection_keeps_the_score_of_a_found_palette():
     own = {"patch": "#808080", "left": "navy", "right": "gold"}
     Path("picks.json").write_text(encode_collection([Pick(PLATE, found), Pick(PLATE, own)]))
     first, second = sheet("picks.json")[1].split("2. Both")
-    assert found["patch"] in first and "The left one looks" in first
+    assert found["patch"] in first and " one looks" in first
     assert "#808080" in second and "looks" not in second
 
 
@@ -134,10 +134,10 @@ def test_a_plate_that_was_never_searched_is_said_to_have_arbitrary_colors(write,
 
 
 def test_an_answer_sets_one_target_against_the_other():
-    answers = sheet(PLATE, "two-look-like-one", "checker-shadow", "steady-logo", different=0)[1]
+    answers = sheet(PLATE, "two-look-like-one", "lit-cubes", "steady-logo", different=0)[1]
     assert re.search(r"The left one looks darker[\w, ]* than the right one\.", answers)
     assert answers.count("They look alike, although the left one really is ") == 2
-    assert re.search(r"A looks darker[\w, ]* than B\.", answers) and "B looks" not in answers
+    assert re.search(r"B looks lighter and yellower than A\.", answers) and "A looks" not in answers
 
 
 def test_neither_more_goals_nor_a_long_description_cut_an_answer_short(write):
@@ -157,7 +157,7 @@ def test_neither_more_goals_nor_a_long_description_cut_an_answer_short(write):
     run = illusionlab.search(write("own.yaml", text), observer="surround", optimizer="random")
     answers = sheet(run)[1]
     assert f"DayFoot and NightFoot are the same color, {run.best.colors['b']}" in answers
-    assert re.search(r"DayFoot looks [\w, ]+ than NightFoot\.", answers)
+    assert re.search(r"(Day|Night)Foot looks [\w, ]+ than \w+Foot\.", answers)
 
 
 def test_a_page_holds_a_photograph_lightly_and_its_targets_and_grays_exactly():
@@ -188,3 +188,21 @@ def test_papers_are_never_passed_over_for_a_plates_examples():
 def test_a_bridge_adds_no_second_copy_of_a_picture_to_a_page():
     illusionlab.render("transparency", out="a.html")
     assert Path("a.html").read_text().count("<image ") == 1
+
+
+def test_each_steady_goal_that_is_met_is_said_to_look_alike(write):
+    text = """
+        size: [32, 32]
+        colors: {a: teal, b: peru, a2: free, b2: free}
+        panels:
+          - shapes:
+              - {rect: [4, 4, 8, 8], color: a, target: a1}
+              - {rect: [20, 20, 8, 8], color: b, target: b1}
+          - shapes:
+              - {rect: [0, 0, 32, 32], color: "#121212"}
+              - {rect: [4, 4, 8, 8], color: a2, target: a2}
+              - {rect: [20, 20, 8, 8], color: b2, target: b2}
+        goal: [{steady: [a1, a2]}, {steady: [b1, b2]}]
+        """
+    answers = sheet(illusionlab.search(write("own.yaml", text), observer="instant"))[1]
+    assert "a1 and a2 look alike, although" in answers and "b1 and b2 look alike" in answers
