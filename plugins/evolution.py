@@ -106,7 +106,7 @@ class Evolution:
         if not broods:
             return population
         population = population.take(sorted(survivors))
-        children = self._allowed(forecast, np.clip(np.concatenate(broods), 0, 1))
+        children = self._allowed(forecast, self._space.fold(np.concatenate(broods)))
         return population.join(children).ranked() if children else population
 
     def _breed(self, ranked: Floats, step_size: float) -> Floats:
@@ -123,7 +123,8 @@ class Evolution:
         # The difference between two good candidates runs along a ridge, such as a match's.
         weights = self._random.uniform(*_DIFFERENCE_WEIGHTS, (_CHILDREN, 1))
         odd = np.arange(_CHILDREN)[:, None] % 2
-        return np.asarray(parents + np.where(odd, gaussian, (first - second) * weights))
+        differential = self._space.between(second, first) * weights
+        return np.asarray(parents + np.where(odd, gaussian, differential))
 
     def _niches(self, population: Population, last: int) -> tuple[list[Bools], Bools]:
         """All candidates, then those that add most to the best one, then to the best two, ...

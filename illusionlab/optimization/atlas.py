@@ -193,4 +193,4 @@ class Mapper(Optimizer):
             chance, own = random.random((len(children), 1)), children[:, columns]
             mutated = own + random.normal(0, step_size, own.shape) * (chance < 0.6)
             children[:, columns] = np.where(chance > 0.85, donors[:, columns], mutated)
-        return np.asarray(children.clip(0, 1))
+        return self._problem.space.fold(children)

@@ -44,11 +44,22 @@ class Space:
         for name, decoder in self._decoders.items():
             self.columns[name] = slice(self.dimensions, self.dimensions + decoder.dimensions)
             self.dimensions += decoder.dimensions
+        self._circular = np.concatenate([d.circular for d in self._decoders.values()])
         self._anchors = self._find_anchors()
 
     def draw(self, random: np.random.Generator, count: int, overshoot: float) -> Floats:
         """Random points, drawn this far past the cube and clipped, so that some lie on bounds."""
-        return random.uniform(-overshoot, 1 + overshoot, (count, self.dimensions)).clip(0, 1)
+        past = np.where(self._circular, 0, overshoot)
+        return self.fold(random.uniform(-past, 1 + past, (count, self.dimensions)))
+
+    def fold(self, points: Floats) -> Floats:
+        """Into the cube. A hue goes on around its circle, or red would be a wall."""
+        return np.where(self._circular, points % 1, points.clip(0, 1))
+
+    def between(self, first: Floats, second: Floats) -> Floats:
+        """The step from `first` to `second`, the short way around."""
+        step = second - first
+        return np.where(self._circular, (step + 0.5) % 1 - 0.5, step)
 
     def attempt(self, points: Floats) -> tuple[Palettes, Bools]:
         """The palettes at exactly these points, and which of them keep every rule."""

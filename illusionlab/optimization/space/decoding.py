@@ -38,6 +38,7 @@ class Listed:
 
     colors: Bytes
     dimensions = 1
+    circular = (False,)
 
     def decode(self, unit: Floats) -> Bytes:
         count = len(self.colors)
@@ -63,9 +64,18 @@ class Bounded:
     def dimensions(self) -> int:
         return 3 if self.chroma[1] else 1
 
+    @property
+    def circular(self) -> tuple[bool, ...]:
+        """Which coordinates end where they begin."""
+        return (False, False, self.arc == 360 and not self._unbounded)[: self.dimensions]
+
+    @property
+    def _unbounded(self) -> bool:
+        """Then the cube is sRGB itself."""
+        return (self.lightness, self.chroma, self.arc) == ((0, _WHITE), (0, MOST_CHROMA), 360)
+
     def decode(self, unit: Floats) -> Bytes:
-        if (self.lightness, self.chroma, self.arc) == ((0, _WHITE), (0, MOST_CHROMA), 360):
-            # Nothing is bounded, so the cube is sRGB itself.
+        if self._unbounded:
             return to_bytes(unit)
         lch = np.zeros((len(unit), 3))
         lch[:, 0] = np.interp(unit[:, 0], (0, 1), _inset(self.lightness, _WHITE))
