@@ -63,7 +63,7 @@ class Population:
 
 class Evolution:
     def __init__(self, problem: Problem, random: np.random.Generator) -> None:
-        self._space, self._random = problem.space, random
+        self._problem, self._space, self._random = problem, problem.space, random
         self._elite: Floats = np.empty((0, problem.dimensions))
 
     def search(
@@ -84,7 +84,7 @@ class Evolution:
     def _first_generation(self, forecast: Forecast, known: Floats, wanted: int) -> Population:
         count = _NEWCOMERS + _NEWCOMERS_PER_TURN * wanted
         newcomers = self._space.draw(self._random, count, _OVERSHOOT)
-        points = np.clip(np.concatenate([self._elite, known, newcomers]), 0, 1)
+        points = np.concatenate([self._elite, known, self._problem.peaks, newcomers]).clip(0, 1)
         if population := self._allowed(forecast, points):
             return population.ranked()
         # The rules are so tight that all broke one, so some are mended.

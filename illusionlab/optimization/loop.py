@@ -49,7 +49,7 @@ class Search:
         )
         judge = self.evaluator.judge
         guide, few = (None, False) if plan.everywhere else (judge, observer.estimate)
-        prior = Prior(distilled, self.space, guide, few) if distilled else None
+        prior = Prior(distilled, self.space, guide, few, strategy.seed) if distilled else None
         problem = Problem(
             self.space,
             judge,
@@ -59,6 +59,7 @@ class Search:
             capacity=capacity,
             prior=prior,
             batch=strategy.batch,
+            find_peaks=prior.peaks if prior else None,
         )
         self._named_prior = None if strategy.start == "auto" else prior
         self._optimizer = plan.optimizer(problem)

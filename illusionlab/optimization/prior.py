@@ -1,5 +1,6 @@
 """What an optimizer can know of a plate before its first trial, from a distilled observer."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from illusionlab.color import Floats
 from illusionlab.observers.distilled import Distilled
 from illusionlab.observers.guessing import Guess
 from illusionlab.optimization.space import Space
+from illusionlab.optimization.space.climbing import climb
 from illusionlab.scoring.judge import Judge
 from illusionlab.stimuli.palettes import Palettes
 
@@ -18,7 +20,13 @@ _OVERSHOOT = 0.15
 """The best palettes lie on the bounds, so a share of the samples is pushed onto those."""
 _ROUNDS = 2
 """Half of the samples are random. The rest go, in rounds, to where the guess so far is high."""
-_STEP_SIZES, _CHILDREN = (0.4, 0.25, 0.15, 0.1, 0.06), 8
+_CLIMB, _LAST_CLIMB = 3, 8
+"""Generations for each dimension: before a round, and to find the peaks. Fewer with few samples."""
+_MOST_WORK = 32
+"""Dimensions times targets, past which a climb grows no longer, so that it takes seconds."""
+_CARRIED = 1 / 16
+"""The share of climbers that go on from the last round's best."""
+_PEAKS = 16
 
 
 class Prior:
@@ -27,8 +35,12 @@ class Prior:
     With a judge it is most accurate among the best palettes, and without one alike everywhere.
     """
 
-    def __init__(self, distilled: Distilled, space: Space, judge: Judge | None, few: bool) -> None:
+    def __init__(
+        self, distilled: Distilled, space: Space, judge: Judge | None, few: bool, seed: int
+    ) -> None:
         self._samples = _FEW_SAMPLES if few else _SAMPLES
+        # Not the optimizer's own stream, whose first points these would repeat.
+        (self._random,) = np.random.default_rng(seed).spawn(1)
         self._distilled, self._space = distilled, space
         self._judge = judge and replace(judge, subject=space.focus)
         self.was_used = False
@@ -38,39 +50,49 @@ class Prior:
         if not self._distilled.glances:
             return self._distilled.read_panels(plate, palettes)
         if (focus := self._space.focus) is plate:
-            return self._guess(palettes)
+            return self._learned[0](palettes)
         # Targets outside the goal change no value, so they are taken as drawn.
         raw = plate.shown(palettes) / 255
-        raw[:, [plate.targets.index(name) for name in focus.targets]] = self._guess(palettes)
+        raw[:, [plate.targets.index(name) for name in focus.targets]] = self._learned[0](palettes)
         return raw
 
+    def peaks(self) -> Floats:
+        """Points on the highest hills of the guess, the highest first."""
+        self.was_used = True
+        if not self._distilled.glances:
+            return np.empty((0, self._space.dimensions))
+        guess, climbed = self._learned
+        return self._climb(guess, climbed, _LAST_CLIMB)[:_PEAKS]
+
     @cached_property
-    def _guess(self) -> Guess:
-        space, plate, random = self._space, self._space.focus, np.random.default_rng(0)
-        palettes = space.decode(space.draw(random, self._samples // 2, _OVERSHOOT))
+    def _learned(self) -> tuple[Guess, Floats]:
+        """The guess, and the points of its last round."""
+        space, plate = self._space, self._space.focus
+        points = space.draw(self._random, self._samples // 2, _OVERSHOOT)
+        palettes, count = space.decode(points), self._samples // 2 // _ROUNDS
         readings = list(self._distilled.read(plate.stimuli(palettes)))
         for _ in range(_ROUNDS):
-            points = space.draw(random, self._samples // 2 // _ROUNDS, _OVERSHOOT)
-            if self._judge:
-                points = self._climb(points, Guess(plate, palettes, readings), self._judge, random)
+            points = self._climb(Guess(plate, palettes, readings), points, _CLIMB)[:count]
             more = space.decode(points)
             palettes = Palettes.join([palettes, more])
             readings += self._distilled.read(plate.stimuli(more))
-        return Guess(plate, palettes, readings)
+        return Guess(plate, palettes, readings), points
 
-    def _climb(
-        self, points: Floats, guess: Guess, judge: Judge, random: np.random.Generator
-    ) -> Floats:
-        """Each by itself, so that they end on different hills."""
-        count, dimensions = points.shape
-        for step_size in _STEP_SIZES:
-            steps = random.normal(0, step_size, (_CHILDREN, count, dimensions))
-            steps *= random.random(steps.shape) < 0.5
-            steps[0] = 0
-            children = (points + steps).clip(0, 1)
-            palettes, kept = self._space.attempt(children.reshape(-1, dimensions))
+    def _climb(self, guess: Guess, known: Floats, length: int) -> Floats:
+        """From the first few of the known points, and from random ones."""
+        space, judge = self._space, self._judge
+        points = space.draw(self._random, self._samples // 2, _OVERSHOOT)
+        if not judge:
+            return points
+
+        def value(points: Floats) -> Floats:
+            palettes, kept = space.attempt(points)
             raw = guess(palettes)
             # A guess has no latents, so its colors stand in for them.
-            values = np.where(kept, np.nan_to_num(judge.values(palettes, raw, raw)), -np.inf)
-            points = children[values.reshape(_CHILDREN, count).argmax(axis=0), np.arange(count)]
-        return points
+            return np.where(kept, np.nan_to_num(judge.values(palettes, raw, raw)), -np.inf)
+
+        carried = int(_CARRIED * len(points))
+        points[:carried] = known[:carried]
+        effort = min(space.dimensions, _MOST_WORK / len(space.focus.targets))
+        generations = math.ceil(length * effort * self._samples / _SAMPLES)
+        return climb(space, value, points, generations, self._random)

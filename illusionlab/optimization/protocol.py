@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+
 from illusionlab.color import Floats
 from illusionlab.observers.settings import STEPS
 from illusionlab.optimization.settings import BUDGET
@@ -31,10 +33,16 @@ class Problem:
     """A cheap guess at the raw readings (palettes, targets, 3), from a distilled observer."""
     batch: int | None = None
     """How many points each `ask` is for, if that is not left to the optimizer's own `batch`."""
+    find_peaks: Callable[[], Floats] | None = None
 
     @property
     def dimensions(self) -> int:
         return self.space.dimensions
+
+    @cached_property
+    def peaks(self) -> Floats:
+        """Points (count, dimensions) on the prior's highest hills, best first, if any."""
+        return self.find_peaks() if self.find_peaks else np.empty((0, self.dimensions))
 
     @cached_property
     def focus_judge(self) -> Judge:
