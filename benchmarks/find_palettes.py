@@ -1,10 +1,11 @@
 """Searches each built-in plate, and ships palettes that it finds in plates/found/.
 
-    python benchmarks/find_palettes.py [--runs DIR] [PLATE[:RANK,RANK,...] ...]
+    python benchmarks/find_palettes.py [--runs DIR] [--best] [PLATE[:RANK,RANK,...] ...]
 
 Each search is kept under DIR, and is not repeated while it is there. Look at its page, and run this
 again with the ranks to ship, in their order. A plate's own examples rank after its finalists.
-It prints the table of docs/plates.md.
+It prints the table of docs/plates.md. `--best` ships no palettes, and only raises each plate's best
+known value, as is due after a change to the optimizer.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import illusionlab
 from illusionlab.exports.sharing import command
-from illusionlab.files import write_record
+from illusionlab.files import read_record, write_record
 
 FOUND = Path(__file__).parents[1] / "plates" / "found"
 BUDGET, FINALISTS, SHIPPED, RANDOM = 72, 7, 5, 32
@@ -53,6 +54,7 @@ def weak(result, lead, sample):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("plates", nargs="*")
 parser.add_argument("--runs", type=Path, default="runs/found")
+parser.add_argument("--best", action="store_true")
 arguments = parser.parse_args()
 built_in = [e["name"] for e in illusionlab.list()["plates"] if e["package"] == "illusionlab"]
 print("| Plate | People see | Degrees | Lean that way | Drifts of the shipped palettes | Control |")
@@ -60,7 +62,12 @@ print("| --- | --- | --- | --- | --- | --- |")
 for name, _, ranks in (word.partition(":") for word in arguments.plates or built_in):
     if not (plate := illusionlab.load_plate(name)).goals:
         continue
-    result, sample = searched(plate, arguments.runs / name), at_random(name, RANDOM)
+    result, path = searched(plate, arguments.runs / name), FOUND / f"{name}.json"
+    if arguments.best:
+        record = read_record(path)
+        write_record(path, record | {"best_known": max(record["best_known"], result.best.value)})
+        continue
+    sample = at_random(name, RANDOM)
     # A narrow plate's first example is what its search finds.
     examples = plate.examples[1:] if is_narrow(plate) else plate.examples
     found = [*result.palettes, *(illusionlab.score(name, colors) for colors in examples)]
@@ -74,7 +81,7 @@ for name, _, ranks in (word.partition(":") for word in arguments.plates or built
         "palettes": [score.to_json() for score in kept],
         "weak": illusionlab.score(name, weak(result, kept[0], sample)).to_json(),
     }
-    write_record(FOUND / f"{name}.json", record)
+    write_record(path, record)
     leaning = f"{sum(score.agreement > 0 for score in sample)} of {len(sample)}"
     drifts = ", ".join(f"{score.drift:.1f}" for score in kept)
     cells = name, plate.direction, f"{plate.width_in_degrees:g}", leaning, drifts

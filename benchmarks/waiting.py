@@ -2,8 +2,8 @@
 
     python benchmarks/waiting.py [--baseline COMMIT] [--seeds N] [PLATE ...]
 
-Each time is a whole process's. The best known value is that of the longer search, with seed 0,
-which gave the plate's shipped palettes, or a better one from here, where seeds begin at 301.
+Each time is a whole process's. The best known value is that of find_palettes.py's longer searches,
+or a better one from here, where seeds begin at 401.
 """
 
 import argparse
@@ -26,7 +26,7 @@ FIRST = "simultaneous-contrast"
 
 def searches(plate, seeds, *options, **where):
     """Each seed's seconds, megabytes and best value."""
-    for seed in range(301, 301 + seeds):
+    for seed in range(401, 401 + seeds):
         with TemporaryDirectory() as out:
             words = "search", plate, "--seed", str(seed), "--out", out, *options
             seconds, megabytes, _ = run(*words, **where)
