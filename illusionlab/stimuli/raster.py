@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from illusionlab.color import Bools, Bytes, Floats, blend
 from illusionlab.errors import IllusionError
 from illusionlab.stimuli.photo import Pasted, Photo
-from illusionlab.stimuli.shapes import Panel, Shape
+from illusionlab.stimuli.shapes import Panel, Rect, Shape
 from illusionlab.stimuli.washes import Wash, joined
 
 MAX_PIXELS = 64_000_000
@@ -234,7 +234,10 @@ def owners(panel: Panel, width: int, height: int) -> NDArray[np.int32]:
     for order, shape in enumerate(panel.shapes):
         if shape.flat:
             rows, columns = _window(shape, xs, ys)
-            owner[rows, columns][shape.figure.covers(xs[columns], ys[rows, None])] = order
+            if isinstance(shape.figure, Rect):  # It fills its window, and patterns have hundreds.
+                owner[rows, columns] = order
+            else:
+                owner[rows, columns][shape.figure.covers(xs[columns], ys[rows, None])] = order
     return owner
 
 
