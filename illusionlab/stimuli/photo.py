@@ -54,12 +54,12 @@ class Photo:
     @cached_property
     def mean(self) -> str:
         """As `#rrggbb`."""
-        return mean_color(np.asarray(self._image.convert("RGB"))[::4, ::4].reshape(-1, 3))
+        return mean_color(np.asarray(_image(self).convert("RGB"))[::4, ::4].reshape(-1, 3))
 
     @cached_property
     def png(self) -> bytes:
         buffer = io.BytesIO()
-        self._image.save(buffer, "PNG", compress_level=3)
+        _image(self).save(buffer, "PNG", compress_level=3)
         return buffer.getvalue()
 
     @classmethod
@@ -76,17 +76,19 @@ class Photo:
 
     def resized(self, width: int, height: int, part: Floats) -> Bytes:
         """`part` is its left, top, right and bottom, as shares."""
-        left, top, right, bottom = (part.clip(0, 1) * np.tile(self._image.size, 2)).tolist()
+        left, top, right, bottom = (part.clip(0, 1) * np.tile(_image(self).size, 2)).tolist()
         resize = _resized_and_kept if width * height <= _LARGEST_KEPT else _resized
         return resize(self, (width, height), (left, top, right, bottom))
 
-    @cached_property
-    def _image(self) -> Image.Image:
-        return Image.fromarray(self.pixels)
+
+@lru_cache(3)
+def _image(photo: Photo) -> Image.Image:
+    """A copy of its pixels, so only the latest are kept."""
+    return Image.fromarray(photo.pixels)
 
 
 def _resized(photo: Photo, size: tuple[int, int], box: tuple[float, float, float, float]) -> Bytes:
-    return np.asarray(photo._image.resize(size, Image.Resampling.BICUBIC, box).convert("RGB"))
+    return np.asarray(_image(photo).resize(size, Image.Resampling.BICUBIC, box).convert("RGB"))
 
 
 _resized_and_kept = lru_cache(16)(_resized)
