@@ -181,6 +181,11 @@ def from_lch(lch: Floats) -> Floats:
     return np.stack([lch[..., 0], chroma * np.cos(hue), chroma * np.sin(hue)], axis=-1)
 
 
+def hue_turn(start: ArrayLike, end: ArrayLike) -> Floats:
+    """From one hue to another by the short way: -180 to 180 degrees."""
+    return np.asarray((np.subtract(end, start) + 180) % 360 - 180)
+
+
 def fit_chroma(lch: Floats) -> Floats:
     """The same lightness and hue, with the chroma lowered as far as sRGB needs."""
     lab = from_lch(lch)

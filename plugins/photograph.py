@@ -18,6 +18,7 @@ from illusionlab.color import (
     from_hex,
     from_lab,
     from_lch,
+    hue_turn,
     parse_color,
     to_bytes,
     to_hex,
@@ -200,4 +201,4 @@ def _wish(own: Bytes) -> Wish:
         "cooler": 235,
         "bluer": 270,
     }
-    return min(hues, key=lambda wish: abs((hues[wish] - _hue_of(own) + 180) % 360 - 180))
+    return min(hues, key=lambda wish: abs(float(hue_turn(_hue_of(own), hues[wish]))))

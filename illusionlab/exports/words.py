@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from illusionlab.color import Floats, from_hex, to_lab, to_lch
+from illusionlab.color import Floats, from_hex, hue_turn, to_lab, to_lch
 from illusionlab.exports.card import Card
 from illusionlab.exports.marks import side_of
 from illusionlab.scoring.scores import NOTICEABLE, Score, TargetScore
@@ -50,7 +50,7 @@ def _listed(words: list[str]) -> str:
 
 
 def _turn(first: float, second: float) -> float:
-    return abs((first - second + 180) % 360 - 180)
+    return abs(float(hue_turn(first, second)))
 
 
 def shift_words(target: TargetScore) -> str:

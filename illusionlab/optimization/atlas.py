@@ -11,7 +11,7 @@ from typing import Self, TypeAlias
 import numpy as np
 import scipy
 
-from illusionlab.color import Floats, fit_chroma, from_lch, to_lab, to_lch
+from illusionlab.color import Floats, fit_chroma, from_lch, hue_turn, to_lab, to_lch
 from illusionlab.errors import IllusionError
 from illusionlab.observers.guessing import Guess
 from illusionlab.observers.protocol import Reading
@@ -59,15 +59,11 @@ def _muted(lightness: Floats) -> dict[Place, Floats]:
     }
 
 
-def _off(hues: Floats, hue: float) -> Floats:
-    return np.asarray(np.abs((hues - hue + 180) % 360 - 180))
-
-
 def _of_range(reached: Floats) -> dict[Place, Floats]:
     lightness, chroma, hues = to_lch(reached).T
     wanted = _muted(lightness)
     for hue in HUES:
-        near = _off(hues, hue) < 6
+        near = abs(hue_turn(hue, hues)) < 6
         best = np.where(near, chroma - np.abs(lightness - 60) / 5, -np.inf).argmax()
         if near[best] and chroma[best] >= _LEAST_VIVID:
             wanted["vivid", hue] = np.array([lightness[best], chroma[best], hue])
@@ -84,7 +80,7 @@ def _of_papers(papers: Floats) -> dict[Place, Floats]:
     """Few lie near a cell's own color, so each that has a hue takes the row that suits it best."""
     lch, colors = to_lch(papers), {}
     for hue in HUES:
-        own = np.flatnonzero((_off(lch[:, 2], hue) < 15) & (lch[:, 1] >= _FAR))
+        own = np.flatnonzero((abs(hue_turn(hue, lch[:, 2])) < 15) & (lch[:, 1] >= _FAR))
         misfits = np.linalg.norm(_PAPER_ROWS[:, None] - lch[own, :2], axis=-1)
         for row, paper in zip(*scipy.optimize.linear_sum_assignment(misfits), strict=True):
             colors[ROWS[row], hue] = papers[own[paper]]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 from scipy.optimize import least_squares
 
-from illusionlab.color import Bytes, Floats, from_lab, to_bytes, to_lab
+from illusionlab.color import Bytes, Floats, from_lab, hue_turn, to_bytes, to_lab
 from illusionlab.errors import IllusionError
 from illusionlab.experiments.people.datasets import Matches
 from illusionlab.observers.eye import Eye
@@ -107,7 +107,7 @@ class HueMatcher:
         )
         # A parabola through the three nearest keeps the answer smooth, which fitting needs.
         hues = _GRID[nearest] + 0.25 * (before - after) / np.maximum(before - 2 * at + after, 1e-12)
-        return np.asarray((hues - self._hues[rows] + 180) % 360 - 180)
+        return hue_turn(self._hues[rows], hues)
 
     def errors(self, calibration: AnyCalibration, rows: Rows) -> Floats:
         return self.predict(calibration, rows) - self.measured[rows]

@@ -13,6 +13,7 @@ from illusionlab.color import (
     from_hex,
     from_lab,
     from_lch,
+    hue_turn,
     to_bytes,
     to_lab,
     to_lch,
@@ -89,7 +90,7 @@ class Bounded:
 
     def allows(self, colors: Bytes) -> Bools:
         lightness, chroma, hue = to_lch(to_lab(colors / 255)).T
-        off_center = np.abs((hue - self.hue - self.arc / 2 + 180) % 360 - 180)
+        off_center = abs(hue_turn(self.hue + self.arc / 2, hue))
         return np.asarray(
             _within(lightness, self.lightness)
             & _within(chroma, self.chroma)
