@@ -6,6 +6,7 @@ degrees: 6
 size: [64, 32]
 reveal: fade
 parameters: {stripe: 1}
+scoring_size: 32 * -(-1 // $stripe)  # Rounded up, so that a finer stripe still fills a pixel.
 colors:
   bar: {lightness: [68, 88]}  # At the stripes' own lightness, the bars melt into them.
   first: {lightness: [25, 62], chroma: [30, 60]}

@@ -42,7 +42,11 @@ def read_plate(path: Path, generate: Generator, options: Mapping[str, Any]) -> P
         with _at(None):
             return _PlateBuilder(path, tree, validate(tree)).plate(generate)
     except LineError as error:
-        raise IllusionError(f"{path}{f':{error.line}' if error.line else ''}: {error}") from None
+        message = f"{path}{f':{error.line}' if error.line else ''}: {error}"
+        # The line may be sound, and only an option's value wrong for it.
+        if error.line and (given := ", ".join(f"{n}={v}" for n, v in options.items())):
+            message += f" (with {given})"
+        raise IllusionError(message) from None
 
 
 @contextmanager

@@ -56,3 +56,12 @@ def test_in_a_text_a_parameter_is_a_word_and_no_sum(write):
     text = "generator: lettering\nparameters: {a: 2026, b: 7}\nwith: {text: $a-$b A$AP}"
     plain = illusionlab.load_plate("lettering", plate_options={"text": "2026-7 A$AP"})
     assert illusionlab.load_plate(write("a.yaml", text)).panels == plain.panels
+
+
+def test_munker_white_takes_stripes_finer_than_its_usual_pixel():
+    def size(stripe):
+        return illusionlab.load_plate("munker-white", plate_options={"stripe": stripe}).scoring_size
+
+    assert [size(stripe) for stripe in (0.25, 0.75, 1, 3)] == [128, 64, 32, 32]
+    with pytest.raises(IllusionError, match=r"\(with stripe=0\)"):
+        size(0)
