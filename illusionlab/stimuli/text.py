@@ -89,7 +89,7 @@ def typeset(text: str, aspect: float = 2.0, at_least: int = 1) -> Lettering:
 
     widths = {_width(pieces[a:b]) for a, b in combinations(range(len(pieces) + 1), 2)}
     ways = (_wrapped(pieces, width) for width in sorted(widths))
-    lines = min(ways, key=lambda way: max(np.divide(size(way), (aspect, 1))))
+    lines = min(ways, key=lambda way: (max(np.divide(size(way), (aspect, 1))), len(way)))
     width, height = size(lines)
     backward, words = _runs_backward(text, False), []
     for number, line in enumerate(lines):

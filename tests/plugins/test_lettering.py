@@ -78,6 +78,7 @@ def test_text_wraps_to_its_box_and_keeps_its_line_breaks():
 
     assert [lines("HI HI HI HI", aspect) for aspect in (10, 1.5, 0.3)] == [1, 2, 4]
     assert lines("HI\nHI", 10) == 2
+    assert lines("INTERNATIONALIZATION IT IT IT", 2) == 2
 
 
 def test_the_stripe_option_widens_the_stripes():
