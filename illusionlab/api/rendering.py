@@ -156,7 +156,11 @@ def _png_files(
         record |= {"score": card.score and card.score.to_json(), "settings": dict(card.provenance)}
         if card.score and (settings := card.provenance):
             release = cast(Any, settings["versions"])["illusionlab"]
-            record["provenance"] = Provenance.in_settings(settings).to_json() | {"version": release}
+            made = {
+                "version": release,
+                "degrees": settings["degrees"] or card.plate.width_in_degrees,
+            }
+            record["provenance"] = Provenance.in_settings(settings).to_json() | made
         files[path.with_name(f"{path.stem}-record.json")] = encode_record(record)
     return files
 

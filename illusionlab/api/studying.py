@@ -49,7 +49,7 @@ def study(
     if not (result := presentable(run)).found:
         _log.warning("The study shows only the closest try. %s", result.notes[0])
     check_destination(path, force)
-    plate = result.plate.at(result.record.provenance.degrees)
+    plate = result.plate.at(result.record.setup.provenance.degrees)
     result = replace(result, plate=plate, palettes=result.palettes[:palettes])
     controls = _controls(result)
     if (left := max(control.illusion for control in controls)) >= NOTICEABLE:

@@ -127,7 +127,7 @@ class RunFolder:
 
     def write_search(self, plate: Plate, record: SearchRecord) -> None:
         copy = snapshot.to_json(plate)
-        said = {"settings": record.to_json(), "provenance": record.provenance.to_json()}
+        said = {"settings": record.to_json(), "provenance": record.provenance(plate).to_json()}
         self.write_run({"command": "search", **said, "plate": copy})
 
     def read_search(self) -> tuple[Plate, SearchRecord]:

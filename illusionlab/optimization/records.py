@@ -17,6 +17,7 @@ from illusionlab.observers.seeing import calibration_from_json
 from illusionlab.observers.settings import DEPTH, STEPS, Inversion
 from illusionlab.optimization.settings import Bounds, Settings, Strategy, names_in
 from illusionlab.scoring.settings import Criteria
+from illusionlab.stimuli.plate import Plate
 
 _LIBRARIES = "illusionlab", "numpy", "torch", "diffusers", "nevergrad", "scikit-optimize"
 
@@ -177,10 +178,10 @@ class SearchRecord:
             origin=origin,
         )
 
-    @property
-    def provenance(self) -> Provenance:
-        """With the version that began the run."""
-        return replace(self.setup.provenance, version=self.origin.versions.get("illusionlab", ""))
+    def provenance(self, plate: Plate) -> Provenance:
+        """With the version that began the run, and a size even if its observer is blind to that."""
+        said, version = self.setup.provenance, self.origin.versions.get("illusionlab", "")
+        return replace(said, version=version, degrees=plate.at(said.degrees).width_in_degrees)
 
     def to_json(self) -> dict[str, Any]:
         changes = as_json(self.changes.keywords())

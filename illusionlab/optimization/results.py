@@ -41,7 +41,7 @@ class Result(Pictured):
         return {
             "format": FORMAT,
             "settings": dict(self.settings),
-            "provenance": self.record.provenance.to_json(),
+            "provenance": self.record.provenance(self.plate).to_json(),
             "aim": self.aim,
             "found": self.found,
             "notes": list(self.notes),

@@ -50,3 +50,10 @@ def test_each_command_says_who_saw_it(words, file, cli):
     assert len(said.pop("revision")) == 40
     model, own = "google/ddpm-cifar10-32", version("illusionlab")
     assert said == {"observer": "instant", "model": model, "degrees": 5, "version": own}
+
+
+def test_a_search_records_its_size_even_if_its_observer_is_blind_to_that(cli):
+    cli("search", "munker-white", "--observer", "surround", "--budget", 3, "--out", "run")
+    cli("render", "run", "--masks", "--out", "a.png")
+    for name in "run/result.json", "run/run.json", "a-record.json":
+        assert json.loads(Path(name).read_text())["provenance"]["degrees"] == 6

@@ -90,7 +90,7 @@ def study_page(result: Result, controls: Sequence[Shown]) -> str:
         "format": FORMAT,
         "id": _digest("s", json.dumps(items)),
         "plate": plate.name,
-        "provenance": result.record.provenance.to_json(),
+        "provenance": result.record.provenance(result.plate).to_json(),
         "degrees": plate.width_in_degrees,
         "aspect": cards[0].artwork().aspect,
         "rows": plate.geometries[0].raster.base.shape[0],
