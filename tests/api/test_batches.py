@@ -151,7 +151,7 @@ def test_a_bad_value_fails_alone_and_names_no_folder():
     colors = {"bar": "gray", "first": "navy", "second": "gold"}
     thin, wide = score("munker-white", colors, sweep={"stripe": np.array([0, 2])}, **RULE)
     assert thin.error.startswith("munker-white.yaml:")
-    assert (thin.columns["stripe"], thin.provenance.observer) == (0.25, "center-surround")
+    assert (thin.columns["stripe"], thin.provenance.observer) == (0, "center-surround")
     assert wide.drift == score("munker-white", colors, plate_options={"stripe": 2}, **RULE).drift
 
 
