@@ -215,9 +215,11 @@ def test_a_continued_search_keeps_its_palettes_on_show_and_another_tab_follows_i
 
 def test_a_file_that_is_dropped_on_a_result_is_the_next_one(tab, write):
     tab.go("correct").drop(write("first.txt", "#c8553d"))
-    expect(tab("#correct iframe")).to_be_visible()
+    heading = tab("#correct iframe").content_frame.locator("h1")
+    expect(heading).to_contain_text("first.txt")
     # Headless tabs never lose the focus to a file manager.
     tab.page.evaluate("() => { document.hasFocus = () => false; dispatchEvent(new Event('blur')) }")
+    tab.page.screenshot()  # The browser aims a drag by what it has last painted.
     browser = tab.page.context.new_cdp_session(tab.page)
     data = {
         "items": [],
@@ -226,8 +228,6 @@ def test_a_file_that_is_dropped_on_a_result_is_the_next_one(tab, write):
     }
     for kind in "dragEnter", "dragOver", "drop":
         browser.send("Input.dispatchDragEvent", {"type": kind, "x": 800, "y": 500, "data": data})
-    heading = tab("#correct iframe").content_frame.locator("h1")
     expect(heading).to_contain_text("next.txt")
     tab.page.mouse.move(800, 400)
-    heading.hover()
-    assert heading.evaluate("h => h.matches(':hover')")
+    expect(tab("#correct iframe")).to_have_css("pointer-events", "auto")
