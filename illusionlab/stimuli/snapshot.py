@@ -143,7 +143,8 @@ def alike(plate: Plate, other: Plate) -> bool:
         "examples",
         "marks",
     }
-    counted = (field.name for field in fields(Plate) if field.name not in ignored)
+    counted = [field.name for field in fields(Plate) if field.name not in ignored]
+    counted.sort(key="panels".__eq__)  # Last, since they take nearly all the time.
     return [*plate.slots.items()] == [*other.slots.items()] and all(
         to_json(getattr(plate, name)) == to_json(getattr(other, name)) for name in counted
     )
