@@ -32,9 +32,19 @@ class _Place:
     """On the target, unless the letter itself is."""
 
 
-@lru_cache(16)
+def _bare(panel: Panel) -> Panel:
+    """Only what decides where its targets lie, so that the caches here keep no photograph alive."""
+    shapes = (Shape(shape.figure, _INK, shape.target) for shape in panel.shapes if shape.flat)
+    return replace(panel, shapes=tuple(shapes))
+
+
 def labels_of(panel: Panel, scoring_size: int) -> NDArray[np.int32]:
     """Where its targets are, numbered from 1."""
+    return _labels(_bare(panel), scoring_size)
+
+
+@lru_cache(16)
+def _labels(panel: Panel, scoring_size: int) -> NDArray[np.int32]:
     return rasterize(panel, *panel.pixel_size(max(_FINE, scoring_size))).labels
 
 
@@ -61,7 +71,7 @@ def lettering(plate: Plate, panel: Panel, shown: Mapping[str, str] | None) -> It
     for mark in plate.marks:
         if mark.target not in panel.targets:
             continue
-        place = _place(panel, mark if own else Mark(mark.target), plate.scoring_size)
+        place = _place(_bare(panel), mark if own else Mark(mark.target), plate.scoring_size)
         (x, y), ink = place.at.tolist(), _INK
         if place.leads_to is not None or shown is None:
             for color, extra in (_INK, _LINE * radius), (_PAPER, 0):
@@ -82,7 +92,7 @@ def overlay(plate: Plate) -> Artwork:
 
 @lru_cache(64)
 def _place(panel: Panel, mark: Mark, scoring_size: int) -> _Place:
-    labels = labels_of(panel, scoring_size)
+    labels = _labels(panel, scoring_size)
     own, scale = labels == panel.targets.index(mark.target) + 1, len(labels) / panel.height
     depth, radius = _depth(own), _RADIUS * len(labels)
     roomy = depth >= 0.85 * depth.max()

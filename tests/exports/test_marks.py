@@ -1,6 +1,7 @@
 """The letters on targets, and which picture shows them."""
 
 import json
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,9 @@ from PIL import Image
 
 import illusionlab
 from illusionlab import IllusionError
+from illusionlab.exports.marks import labels_of
 from illusionlab.exports.png import draw
-from illusionlab.kit import Bitmap, Polygon
+from illusionlab.kit import Bitmap, Panel, Photo, Polygon, Rect, Shape
 from illusionlab.stimuli import snapshot
 
 COLORS = {"patch": "#806040", "left": "navy", "right": "gold"}
@@ -88,3 +90,12 @@ def test_a_scene_is_the_default_picture_but_not_the_default_stimulus():
 def test_bad_marks(marked, marks, message):
     with pytest.raises(IllusionError, match=f"marked.yaml:3: .*{message}"):
         illusionlab.load_plate(marked(marks))
+
+
+def test_placing_letters_keeps_no_photograph_alive():
+    photo = Photo(np.zeros((8, 8, 3), np.uint8))
+    shapes = Shape(Rect(0, 0, 1, 1), "#000000", photo=photo), Shape(Rect(0, 0, 0.5, 1), "a", "one")
+    assert labels_of(Panel(1, 1, shapes), 32).mean() == 0.5
+    kept = weakref.ref(photo)
+    del photo, shapes
+    assert kept() is None
