@@ -192,6 +192,7 @@ def test_one_who_is_steadily_far_from_everyone_else_is_named_too():
     study = design()
     assert result_of(group(study) + answers(study, "Z", share=-0.6)).noisy == ("Z",)
     assert result_of(group(study) + answers(study, "Z", share=0)).noisy == ()
+    assert result_of(group(study, share=0.4) + answers(study, "Z", share=0)).noisy == ()
 
 
 def test_a_plate_too_large_for_a_cell_is_taken_from_the_page():
