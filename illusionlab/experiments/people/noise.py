@@ -46,7 +46,8 @@ def noisy_people(answers: Sequence[Answer]) -> dict[str, str]:
 
 def _typical(pairs: Sequence[Sequence[Floats]]) -> float:
     """The median distance within a pair."""
-    return float(np.median(delta_e(*np.swapaxes(pairs, 0, 1), METRIC)))
+    labs = np.array(pairs)
+    return float(np.median(delta_e(labs[:, 0], labs[:, 1], METRIC)))
 
 
 def _outliers(
