@@ -1,6 +1,6 @@
 """Color values, conversions and differences, on arrays whose last axis holds the channels.
 
-The Lab conversions are written out because drawing needs them and `colour` takes over a second to
+Lab and its differences are written out because every command needs them, and `colour` is slow to
 import. Only `to_bytes` clamps an array: a read-out outside the sRGB cube must stay outside.
 """
 
@@ -25,7 +25,6 @@ _XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.
 _XYZ /= _XYZ.sum(axis=1, keepdims=True)
 _RGB = np.linalg.inv(_XYZ)
 _KNEE = 6 / 29
-_DELTA_E = {"din99": "DIN99", "ciede2000": "CIE 2000"}
 # The channels that each CSS function clamps, from 0 to this.
 _CLAMPS: dict[str, dict[str, float]] = {
     "rgb": {"red": 1, "green": 1, "blue": 1},
@@ -200,11 +199,44 @@ def fit_chroma(lch: Floats) -> Floats:
 
 def delta_e(first: Floats, second: Floats, metric: str = "ciede2000") -> Floats:
     """The `din99` or `ciede2000` difference between Lab colors."""
-    # Importing colour changes numpy's print options, and any code may change its global scale.
-    with np.printoptions():
-        import colour
-    with colour.domain_range_scale("reference"):
-        return np.asarray(colour.delta_E(first, second, method=_DELTA_E[metric]))
+    first, second = np.asarray(first, np.float64), np.asarray(second, np.float64)
+    with np.errstate(invalid="ignore"):  # Far outside the gamut there is no difference to give.
+        return np.asarray({"din99": _din99, "ciede2000": _ciede2000}[metric](first, second))
+
+
+def _din99(first: Floats, second: Floats) -> Floats:
+    """The distance in the space of DIN 6176, less a last turn that changes no distance."""
+
+    def place(lab: Floats) -> tuple[Floats, Floats]:
+        turned = (lab[..., 1] + 1j * lab[..., 2]) * np.exp(-1j * np.radians(16))
+        turned = turned.real + 0.7j * turned.imag
+        chroma = np.maximum(0.045 * abs(turned), 1e-300)
+        return 105.509 * np.log1p(0.0158 * lab[..., 0]), turned * (np.log1p(chroma) / chroma)
+
+    (lightness, tint), (other_lightness, other_tint) = place(first), place(second)
+    return np.asarray(np.hypot(lightness - other_lightness, abs(tint - other_tint)))
+
+
+def _ciede2000(first: Floats, second: Floats) -> Floats:
+    """By the equations of Sharma, Wu and Dalal (2005)."""
+
+    def vividness(chroma: Floats) -> Floats:
+        return np.asarray(np.sqrt(chroma**7 / (chroma**7 + 25.0**7)))
+
+    (l1, a1, b1), (l2, a2, b2) = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
+    stretch = 1.5 - vividness((np.hypot(a1, b1) + np.hypot(a2, b2)) / 2) / 2
+    c1, c2 = np.hypot(stretch * a1, b1), np.hypot(stretch * a2, b2)
+    h1, h2 = (np.degrees(np.arctan2(b, stretch * a)) % 360 for a, b in ((a1, b1), (a2, b2)))
+    # Not hue_turn, since exactly opposite hues must turn the way that they are numbered.
+    turn = h2 - h1 - 360 * np.sign(h2 - h1) * (abs(h2 - h1) > 180)
+    off_gray, chroma, hue = ((l1 + l2) / 2 - 50) ** 2, (c1 + c2) / 2, (h1 + turn / 2) % 360
+    terms = (-0.17, 1, -30), (0.24, 2, 0), (0.32, 3, 6), (-0.2, 4, -63)
+    ripple = 1 + sum(size * np.cos(np.radians(n * hue + phase)) for size, n, phase in terms)
+    lighter = (l2 - l1) / (1 + 0.015 * off_gray / np.sqrt(20 + off_gray))
+    stronger = (c2 - c1) / (1 + 0.045 * chroma)
+    turned = 2 * np.sqrt(c1 * c2) * np.sin(np.radians(turn / 2)) / (1 + 0.015 * chroma * ripple)
+    blue = 2 * vividness(chroma) * np.sin(np.radians(60 * np.exp(-(((hue - 275) / 25) ** 2))))
+    return np.asarray(np.sqrt(lighter**2 + stronger**2 + turned**2 - blue * stronger * turned))
 
 
 def contrast_ratio(first: Floats, second: Floats) -> Floats:

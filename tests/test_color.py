@@ -91,6 +91,17 @@ def test_ciede2000_of_all_published_pairs(shared):
     assert color.delta_e(table[:, 1:4], table[:, 4:7]) == pytest.approx(table[:, 7], abs=1e-4)
 
 
+@pytest.mark.parametrize(("metric", "method"), [("din99", "DIN99"), ("ciede2000", "CIE 2000")])
+def test_differences_agree_with_colour_science(metric, method):
+    import colour
+
+    labs = np.random.default_rng(0).uniform((-20, -130, -130), (120, 130, 130), (200, 3))
+    labs[:10, 1:] = 0
+    first, second = np.broadcast_arrays(labs[:, None], labs)
+    expected = colour.delta_E(first, second, method=method)
+    assert np.abs(color.delta_e(labs[:, None], labs, metric) - expected).max() < 1e-9
+
+
 def test_din99_agrees_with_its_formula_on_grays():
     lightness = 105.509 * np.log(1 + 0.0158 * np.array([30, 70]))
     measured = color.delta_e(np.array([30.0, 0, 0]), np.array([70.0, 0, 0]), "din99")
