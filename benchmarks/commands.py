@@ -16,6 +16,7 @@ import numpy as np
 from timing import run
 
 import illusionlab as lab
+from illusionlab.color import to_bytes, to_hex
 
 PLATE, RULE = "simultaneous-contrast", {"observer": "surround"}
 random = np.random.default_rng(7)
@@ -150,7 +151,7 @@ def cases():
             lambda n=count: lab.distill(PLATE, "out.npz", samples=n, **RULE),
         )
     for count in 50, 500:
-        file = table(f"matches{count}.csv", "test,surround,gray,match", count)
+        file = matches(count)
         yield (
             f"validate {count} matches",
             f"validate {file} --observer surround",
@@ -159,6 +160,15 @@ def cases():
     words = "calibrate matches50.csv --observer surround --out out.json"
     yield "calibrate 50 matches", words, lambda: lab.calibrate("matches50.csv", "out.json", **RULE)
     yield "study", "study run", lambda: lab.study("run")
+
+
+def matches(count):
+    """Of one who sees some contrast, since `calibrate` refuses random ones."""
+    test, surround, gray = np.random.default_rng(0).random((3, count, 3))
+    colors = to_bytes(np.stack([test, surround, gray, test - 0.1 * (surround - gray)], axis=1))
+    lines = ["test,surround,gray,match", *(",".join(map(to_hex, row)) for row in colors)]
+    Path(name := f"matches{count}.csv").write_text("\n".join(lines))
+    return name
 
 
 def timed(work):
