@@ -26,11 +26,16 @@ from illusionlab.optimization.folder import RunFolder
 from illusionlab.optimization.plan import SearchPlan
 from illusionlab.optimization.records import Origin, PlateChanges, Setup, as_json, refuse_changes
 from illusionlab.optimization.settings import BUDGET, WIDE_BATCH, Bounds, names_in
+from illusionlab.optimization.trials import Trial
 from illusionlab.optimization.verdict import Standard
+from illusionlab.scoring.scores import Score
 from illusionlab.stimuli.plate import Plate
 
 _FAIR = {"start": "none", "rough": 0}
 """No optimizer gets a head start or cheaper trials, so equal budgets are equal model work."""
+
+_CANDIDATES = 1000
+"""Of an optimizer's highest palettes, this many are held to the goal."""
 
 
 @command
@@ -222,23 +227,30 @@ def _cards(
 ) -> dict[str, dict[str, Card]]:
     """Each optimizer's best palette, best first, held to the standard of a search's."""
     plans = [arena.plan for arena in arenas]
-    bests = [
-        {s.optimizer: s.best for s in comparison.standings if s.plate == p.plate.name and s.best}
-        for p in plans
-    ]
+    standards, bests = [], []
+    for plan in plans:
+        plate, runs = plan.plate, comparison.runs[plan.plate.name]
+        sample = max(runs.get(DEFAULTS.baseline, [()]), key=len)
+        standards.append(Standard.of(plate, plan.objective(), plan.settings.criteria, sample))
+        labels = (s.optimizer for s in comparison.standings if s.plate == plate.name and s.best)
+        bests.append({label: _best(runs[label], standards[-1]) for label in labels})
     checked = on_each(client, jobs.with_controls, plans, [[*own.values()] for own in bests])
     cards, seen_by = {}, record.provenance().to_json()
-    for plan, labels, scores in zip(plans, bests, checked, strict=True):
+    for plan, standard, own, scores in zip(plans, standards, bests, checked, strict=True):
         plate = plan.plate
-        sample = max(comparison.runs[plate.name].get(DEFAULTS.baseline, [()]), key=len)
-        standard = Standard.of(plate, plan.objective(), plan.settings.criteria, sample)
         cards[plate.name] = {
             label: Card(
                 plate, best.colors, best, label, seen_by, objection=standard.objection(best)
             )
-            for label, best in zip(labels, scores, strict=True)
+            for label, best in zip(own, scores, strict=True)
         }
     return cards
+
+
+def _best(runs: Sequence[Sequence[Trial]], standard: Standard) -> Score:
+    """That meets the goal, if any does. The highest value may lie just past a tolerance."""
+    scores = sorted((t.score for run in runs for t in run if t.score), key=lambda s: -s.value)
+    return next((s for s in scores[:_CANDIDATES] if not standard.doubt(s)), scores[0])
 
 
 def _objections(cards: Mapping[str, Mapping[str, Card]]) -> Iterator[tuple[str, str]]:

@@ -132,7 +132,7 @@ class _Bar:
     def _unmatched(self, score: Score) -> str | None:
         tolerance, control = self.goal.tolerance, score.control or 0
         figures = (
-            f"the best pair is {score.physical:.1f} apart as drawn and {score.drift:.1f} as seen"
+            f"the best pair is {score.physical:.2f} apart as drawn and {score.drift:.2f} as seen"
         )
         if not score.drift <= tolerance < score.physical:
             return f"{figures}, and a match must bring more than {tolerance:g} down to that or less"

@@ -282,3 +282,13 @@ def test_a_worker_killed_midway_changes_nothing():
             process.wait()
     assert outcome.runs == illusionlab.compare(PLATE, "cma-es,composite", **settings).runs
     assert len(table("out/trials.csv")) == 3 * 4 * 16
+
+
+def test_a_match_is_found_although_the_highest_value_is_past_the_tolerance():
+    loose = {"tolerance": 15, "objective_options": {"penalty": 0}, "seeds": 1, "budget": 200}
+    comparison = illusionlab.compare("two-look-like-one", "random", out="out", **QUICK | loose)
+    assert comparison.standings[0].best.drift > 15
+    assert not comparison.not_found
+    (row,) = csv.DictReader(Path("out/summary.csv").read_text().splitlines())
+    colors = dict(pair.split("=") for pair in row["best"].split())
+    assert illusionlab.score("two-look-like-one", colors, observer=QUICK["observer"]).drift <= 15

@@ -28,7 +28,7 @@ class Comparison:
     failures: tuple[FailedRun, ...]
     remarks: tuple[Remark, ...]
     not_found: tuple[str, ...] = ()
-    """The plates on which no optimizer's best palette meets the standard of a search's find."""
+    """The plates on which no optimizer has a palette that meets the standard of a search's find."""
     runs: Runs = field(repr=False)
     """The trials, by plate, optimizer and seed. A failed run has those that it finished."""
     counted: Runs = field(repr=False)

@@ -78,7 +78,7 @@ def _tables(
         vars(s)
         | {
             "beats": shlex.join(s.beats),
-            "best": _words(s.best.colors if s.best else {}),
+            "best": _words(cards[s.plate][s.optimizer].colors if s.best else {}),
             "found": bool(s.best and not cards[s.plate][s.optimizer].objection),
             "setup": setups[s.optimizer],
         }
