@@ -59,31 +59,36 @@ class Prior:
     def peaks(self) -> Floats:
         """Points on the highest hills of the guess, the highest first."""
         self.was_used = True
-        if not self._distilled.glances:
+        if not (self._distilled.glances and self._judge):
             return np.empty((0, self._space.dimensions))
         guess, climbed = self._learned
-        return self._climb(guess, climbed, _LAST_CLIMB)[:_PEAKS]
+        return self._climb(guess, self._judge, self._draw(), climbed, _LAST_CLIMB)[:_PEAKS]
 
     @cached_property
     def _learned(self) -> tuple[Guess, Floats]:
         """The guess, and the points of its last round."""
-        space, plate = self._space, self._space.focus
-        points = space.draw(self._random, self._samples // 2, _OVERSHOOT)
+        space, plate, points = self._space, self._space.focus, self._draw()
         palettes, count = space.decode(points), self._samples // 2 // _ROUNDS
         readings = list(self._distilled.read(plate.stimuli(palettes)))
         for _ in range(_ROUNDS):
-            points = self._climb(Guess(plate, palettes, readings), points, _CLIMB)[:count]
+            known, points = points, self._draw()
+            if self._judge:
+                guess = Guess(plate, palettes, readings)
+                points = self._climb(guess, self._judge, points, known, _CLIMB)
+            points = points[:count]
             more = space.decode(points)
             palettes = Palettes.join([palettes, more])
             readings += self._distilled.read(plate.stimuli(more))
         return Guess(plate, palettes, readings), points
 
-    def _climb(self, guess: Guess, known: Floats, length: int) -> Floats:
-        """From the first few of the known points, and from random ones."""
-        space, judge = self._space, self._judge
-        points = space.draw(self._random, self._samples // 2, _OVERSHOOT)
-        if not judge:
-            return points
+    def _draw(self) -> Floats:
+        return self._space.draw(self._random, self._samples // 2, _OVERSHOOT)
+
+    def _climb(
+        self, guess: Guess, judge: Judge, points: Floats, known: Floats, length: int
+    ) -> Floats:
+        """From these points, of which the first few give way to the first known ones."""
+        space = self._space
 
         def value(points: Floats) -> Floats:
             palettes, kept = space.attempt(points)
