@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 from illusionlab.api import exhibits
 from illusionlab.api.defaults import PAPER, RANK
@@ -20,7 +20,7 @@ from illusionlab.exports.seals import check_destination, write_exports
 from illusionlab.exports.sharing import shareable
 from illusionlab.exports.svg import svg
 from illusionlab.files import FORMAT, PathLike, encode_record
-from illusionlab.observers.provenance import Provenance
+from illusionlab.optimization.records import SearchRecord
 from illusionlab.optimization.results import Result
 from illusionlab.stimuli.palettes import Palette
 
@@ -154,13 +154,9 @@ def _png_files(
         record |= {"size": pixels.shape[1::-1], "mask_levels": png.mask_levels(targets)}
         record |= {"found": not card.objection, "objection": card.objection} if card.score else {}
         record |= {"score": card.score and card.score.to_json(), "settings": dict(card.provenance)}
-        if card.score and (settings := card.provenance):
-            release = cast(Any, settings["versions"])["illusionlab"]
-            made = {
-                "version": release,
-                "degrees": settings["degrees"] or card.plate.width_in_degrees,
-            }
-            record["provenance"] = Provenance.in_settings(settings).to_json() | made
+        if card.score and card.provenance:
+            made = SearchRecord.from_json(card.provenance).provenance(card.plate)
+            record["provenance"] = made.to_json()
         files[path.with_name(f"{path.stem}-record.json")] = encode_record(record)
     return files
 
