@@ -87,7 +87,11 @@ class Tab:
         return self.settle()
 
     def download(self):
-        with self.page.expect_download() as arriving:
+        """The export itself. Its mask and record may arrive before it."""
+        beside = "-mask.png", "-record.json"
+        with self.page.expect_download(
+            lambda d: not d.suggested_filename.endswith(beside)
+        ) as arriving:
             self.press("Download")
         return arriving.value.suggested_filename, Path(arriving.value.path()).read_bytes()
 
