@@ -2,6 +2,7 @@ import base64
 import shlex
 import shutil
 import subprocess
+import time
 from contextlib import chdir
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from playwright.sync_api import expect
 
 import illusionlab
 
-expect.set_options(timeout=90_000)
+PATIENCE = 90_000
+expect.set_options(timeout=PATIENCE)
 DROP = """([name, data]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
@@ -23,7 +25,7 @@ class Tab:
 
     def __init__(self, page):
         self.page = page
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(PATIENCE)
 
     def __call__(self, selector):
         return self.page.locator(selector)
@@ -147,9 +149,31 @@ def repeat(cli, tmp_path):
     return run
 
 
+class Gate:
+    """Holds up an observer in another process, through files."""
+
+    def __init__(self, folder):
+        self.opened, self.reached, self.jammed = (folder / n for n in ("open", "reached", "jam"))
+
+    def open(self):
+        self.opened.touch()
+
+    def jam(self):
+        """Until it is opened, every later reading stalls too."""
+        self.jammed.touch()
+
+    def await_stall(self):
+        """A cancel that came sooner would leave the stall to the readings that wind a run up."""
+        deadline = time.monotonic() + PATIENCE / 1000
+        while not self.reached.exists():
+            assert time.monotonic() < deadline, "the observer never reached the gate"
+            time.sleep(0.02)
+
+
 @pytest.fixture
-def gated(install, tmp_path):
-    """An observer, `gated`, that stalls after its first readings until this file exists."""
+def gate(install, tmp_path):
+    """Installs an observer, `gated`, whose fifth reading stalls until the gate is opened."""
+    gate = Gate(tmp_path)
     install(
         "gated-observer",
         f"""
@@ -161,8 +185,9 @@ def gated(install, tmp_path):
             profile = Profile(batch=2)
 
             def observe(self, stimuli, steps):
-                if next(CALLS) == 4:
-                    while not os.path.exists({str(tmp_path / "gate")!r}):
+                if next(CALLS) == 4 or os.path.exists({str(gate.jammed)!r}):
+                    open({str(gate.reached)!r}, "w").close()
+                    while not os.path.exists({str(gate.opened)!r}):
                         time.sleep(0.02)
                 return super().observe(stimuli, steps)
 
@@ -171,4 +196,4 @@ def gated(install, tmp_path):
             return {{"gated": Gated}}
         """,
     )
-    return tmp_path / "gate"
+    return gate

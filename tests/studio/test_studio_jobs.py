@@ -30,10 +30,11 @@ def repeated(tab, repeat):
     return [p["colors"] for p in json.loads(repeat(tab.command("#found"), "--json")[0])["palettes"]]
 
 
-def begin_gated(tab):
+def begin_gated(tab, gate):
     tab.unfold("Search settings")
     tab.pick("Observer", "gated").type("Palettes to try", "12")
     tab.field("Palettes to try").press("Control+Enter")
+    gate.await_stall()
     expect(tab("#palettes .tile")).not_to_have_count(0)
 
 
@@ -73,9 +74,9 @@ def test_a_search_keeps_to_locks_and_papers_and_ends_in_a_worksheet(tab, studio,
     assert tab.arrive("plates").colors() == found[1]
 
 
-def test_a_slow_search_holds_up_neither_its_tab_nor_another(gated, studio, open_tab, repeat):
+def test_a_slow_search_holds_up_neither_its_tab_nor_another(gate, studio, open_tab, repeat):
     tab = open_tab(studio.address)
-    begin_gated(tab)
+    begin_gated(tab, gate)
     other = open_tab(studio.address).pick("Plate", "snake").type("ink", "navy")
     tab.type("patch", "tan")
     expect(tab("#answer")).to_contain_text("#d2b48c")
@@ -89,7 +90,7 @@ def test_a_slow_search_holds_up_neither_its_tab_nor_another(gated, studio, open_
     expect(tab("#palettes .tile")).to_have_count(len(cut_short.palettes))
     assert tab.settle().colors()["patch"] == "#d2b48c"
 
-    gated.touch()
+    gate.open()
     tab.press("Continue")
     tab.finish()
     assert len(only_run(studio).trials) == 12
@@ -99,17 +100,17 @@ def test_a_slow_search_holds_up_neither_its_tab_nor_another(gated, studio, open_
     expect(other("#palettes .tile")).to_have_count(0)
 
 
-def test_a_restart_loses_nothing(gated, open_tab):
+def test_a_restart_loses_nothing(gate, open_tab):
     with illusionlab.studio(port=0, browser=False, wait=False) as studio:
         tab = open_tab(studio.address).go("editor")
         text = tab("#text").input_value().replace("#204080", "#801010")
         tab.type("The plate's YAML", text).press("Collect")
-        begin_gated(tab)
+        begin_gated(tab, gate)
     tab.field("disc").fill("red")
     expect(tab("#trouble")).to_contain_text("The studio has stopped")
     expect(tab("#text")).to_be_in_viewport(ratio=0.1)
     tried = only_run(studio).trials
-    gated.touch()
+    gate.open()
     with illusionlab.studio(port=0, browser=False, wait=False) as studio:
         tab = open_tab(studio.address)
         expect(tab("#collected")).to_have_text("1")
@@ -120,6 +121,25 @@ def test_a_restart_loses_nothing(gated, open_tab):
     result = only_run(studio)
     assert result.trials[: len(tried)] == tried and len(result.trials) == 12
     assert tab.colors() == result.best.colors
+
+
+def test_a_search_too_slow_to_wind_up_is_ended_and_loses_no_trial(gate, studio, open_tab):
+    tab = open_tab(studio.address)
+    begin_gated(tab, gate)
+    gate.jam()
+    tab.press("Cancel")
+    expect(tab("#progress")).to_contain_text("Cancelled")
+    (journal,) = studio.folder.glob("results/search-*/trials.jsonl")
+    tried = journal.read_bytes()
+    count = len(tried.splitlines())
+    assert 0 < count < 12 and tab("#progress").inner_text() == f"Cancelled after {count} palettes"
+    tab("#palettes .tile").first.click()
+    assert tab.settle().download()[0] == "simultaneous-contrast.png"
+
+    gate.open()
+    tab.press("Continue")
+    tab.finish()
+    assert journal.read_bytes().startswith(tried) and len(only_run(studio).trials) == 12
 
 
 def test_every_export_is_what_its_command_writes(tab, repeat):
@@ -197,10 +217,10 @@ def test_a_collected_palette_is_acknowledged_and_shows_in_another_tab(tab, studi
 
 
 def test_a_continued_search_keeps_its_palettes_on_show_and_another_tab_follows_it(
-    gated, studio, open_tab
+    gate, studio, open_tab
 ):
     tab, tiles = open_tab(studio.address), "#palettes .tile"
-    begin_gated(tab)
+    begin_gated(tab, gate)
     tab.press("Cancel")
     expect(tab("#progress")).to_contain_text("Cancelled")
     with tab.page.expect_response("**/continue") as continued:
@@ -208,7 +228,7 @@ def test_a_continued_search_keeps_its_palettes_on_show_and_another_tab_follows_i
     assert len(continued.value.json()["report"]["palettes"]) == len(only_run(studio).palettes)
     (other := open_tab(studio.address))("#searches").select_option(index=1)
     expect(other("#progress")).to_contain_text("Searching")
-    gated.touch()
+    gate.open()
     expect(other.finish()(tiles).first).to_have_attribute("aria-pressed", "true")
     assert other.settle().colors() == only_run(studio).best.colors
 
