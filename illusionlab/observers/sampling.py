@@ -68,12 +68,13 @@ class Patch:
     weights: Floats
 
     def through(self, down: Matrix, across: Matrix) -> "Patch":
-        """After two sparse matrices, at a cost that follows the window and not the grid."""
-        (rows, down), (columns, across) = (
-            reached(matrix[:, part])
-            for matrix, part in zip((down, across), self.window, strict=True)
-        )
-        return Patch((rows, columns), separably(down, self.weights, across))
+        """After two sparse matrices, at a cost that follows the weights and not the grid."""
+        # A target in several parts leaves most lines of its window empty.
+        ys, xs = (np.flatnonzero(self.weights.any(axis=axis)) for axis in (1, 0))
+        rows, down = reached(down[:, self.window[0].start + ys])
+        columns, across = reached(across[:, self.window[1].start + xs])
+        # Across first, which leaves the result in the order of a picture's pixels.
+        return Patch((rows, columns), separably(across, self.weights[ys][:, xs].T, down).T)
 
 
 @dataclass(frozen=True, eq=False)
