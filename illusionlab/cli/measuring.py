@@ -105,7 +105,10 @@ def _print_one(scored: Any, ranked: bool) -> None:
     if ranked:
         place = scored.standing
         about = "" if place.exact else "about "
-        click.echo(f"It ranks {about}{place.rank:,} of the {place.of:,} that the papers allow.")
+        if place.broken:
+            click.echo(f"It ranks last, since an attempt needs {place.broken}.")
+        else:
+            click.echo(f"It ranks {about}{place.rank:,} of the {place.of:,} that the papers allow.")
         if better := place.swapped:
             swap = swatches({place.swap: better.colors[place.swap]}).strip()
             click.echo(f"The swap that helps most is {swap}: {headline(better)}.")

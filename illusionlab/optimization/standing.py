@@ -33,6 +33,8 @@ class Standing:
     swap: str | None
     """The slot whose paper is best changed, if any change helps."""
     swapped: Score | None
+    broken: str | None
+    """A rule of the plate that it does not keep, which puts it last."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"swapped": self.swapped and self.swapped.to_json()}
@@ -58,26 +60,30 @@ def standing(own: Score, space: Space, evaluator: Evaluator, progress: Progress 
         points, count = random.permutation(points)[:_MOST_PALETTES], len(points)
     values, read = _values(plate, space.attempt(points)[0], evaluator, progress)
 
+    colors = {slot: own.colors[slot] for slot in papers}
+    broken = space.broken_by(plate.palette(colors))
+    to_beat = -np.inf if broken else own.value + _TIE
+
     swaps = [
         (slot, color) for slot in papers for color in papers[slot] if color != own.colors[slot]
     ]
-    colors = {slot: own.colors[slot] for slot in papers}
     tries = plate.palettes([{**colors, slot: color} for slot, color in swaps] or [colors])
     rows = np.flatnonzero(space.allows(tries)).tolist()
     outcomes = evaluator.score_all(tries.take(rows), None)
     better = [
         (swaps[row][0], score)
         for row, score in zip(rows, outcomes, strict=True)
-        if isinstance(score, Score) and score.value > own.value + _TIE
+        if isinstance(score, Score) and score.value > to_beat
     ]
     swap, swapped = max(better, key=lambda pair: pair[1].value, default=(None, None))
-    ahead = round(np.mean(values > own.value + _TIE) * count)
+    ahead = round(np.mean(values > to_beat) * count)
     return Standing(
         rank=min(1 + max(ahead, len(better)), count),
         of=count,
         exact=read and len(points) == count,
         swap=swap,
         swapped=swapped,
+        broken=broken,
     )
 
 

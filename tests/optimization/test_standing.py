@@ -40,6 +40,7 @@ def test_the_best_attempt_ranks_first_and_has_no_swap(cli, write):
         "exact": True,
         "swap": None,
         "swapped": None,
+        "broken": None,
     }
 
 
@@ -82,3 +83,23 @@ def test_explain_keeps_to_the_set():
     assert {score.colors["left"] for score in scores} == set(PAPERS) - {"#b08868"}
     assert {score.colors["right"] for score in scores} == {"#808080"}
     assert scores[0].drift > scores[-1].drift
+
+
+def test_one_paper_for_both_patches_is_no_attempt_at_a_match(cli, write):
+    papers = write("papers.txt", "\n".join([*PAPERS, "#222222", "#f4f0e6"]))
+
+    def place(right_patch, left):
+        colors = {"left_patch": "#b08868", "right_patch": right_patch, "left": left}
+        colors |= {"right": "#222222"}
+        return illusionlab.score("two-look-like-one", colors, papers=papers, **RULE).standing
+
+    for trivial in place("#b08868", "#222222"), place("#b08868", "#f4f0e6"):
+        assert trivial.rank == trivial.of and "from target right" in trivial.broken
+        assert trivial.swapped.physical > 2
+    honest = place("#808080", "#f4f0e6")
+    assert honest.broken is None and honest.rank < honest.of and honest.swapped.physical > 2
+    words = "left_patch=808080", "right_patch=808080", "left=222222", "right=222222"
+    printed = cli("score", "two-look-like-one", *words, "--papers", papers, "--observer", "none")
+    assert "It ranks last, since" in printed.stdout
+    found = illusionlab.search("two-look-like-one", papers=papers, budget=40, **RULE)
+    assert min(trial.score.physical for trial in found.trials) > 2

@@ -1,6 +1,7 @@
 """The rules that a palette must keep to be tried."""
 
 from collections.abc import Iterator, Mapping
+from itertools import combinations
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from illusionlab.color import Bools, Bytes, contrast_ratio, delta_e, to_lab
 from illusionlab.optimization.space.decoding import Decoder
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.plate import Plate
-from illusionlab.stimuli.slots import Derived, Free
+from illusionlab.stimuli.slots import Choice, Derived, Free
 
 VISIBLE = 1.0
 """The gap left between colors that the user fixed or listed: only that they can be told apart."""
@@ -20,6 +21,7 @@ class Constraints:
     def __init__(self, plate: Plate, decoders: Mapping[str, Decoder], gap: float) -> None:
         self._plate, self._decoders, self._full_gap = plate, decoders, gap
         self._steered = _steered(plate)
+        self._listed = {name for name, slot in plate.slots.items() if isinstance(slot, Choice)}
         self._paints = {s.target: s.color for p in plate.panels for s in p.shapes if s.target}
 
     def kept(self, palettes: Palettes) -> Bools:
@@ -54,6 +56,18 @@ class Constraints:
                 gap = self.gap_between(pair.first, pair.second)
                 rule = f"{pair.first} at least {gap:g} CIEDE2000 from {pair.second}"
                 yield rule, _apart(first, second, gap)
+        yield from self._unlike_to_match(shown)
+
+    def _unlike_to_match(self, shown: Bytes) -> Iterator[tuple[str, Bools]]:
+        """One paper for both targets looks alike with no illusion, and would beat a near miss."""
+        for goal in (goal for goal in self._plate.goals if goal.aim == "match"):
+            gap = max(goal.tolerance, VISIBLE)
+            for pair in combinations(goal.targets, 2):
+                paints = {self._paints[target] for target in pair}
+                if len(paints) > 1 and paints & self._listed:
+                    first, second = (shown[:, self._plate.targets.index(name)] for name in pair)
+                    rule = f"target {pair[0]} at least {gap:g} CIEDE2000 from target {pair[1]}"
+                    yield rule, _apart(first, second, gap)
 
     def gap_between(self, first: str, second: str) -> float:
         return self._full_gap if self._steered & {first, second} else min(self._full_gap, VISIBLE)

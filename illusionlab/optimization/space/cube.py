@@ -70,6 +70,10 @@ class Space:
         """Which of them keep every rule."""
         return self._constraints.kept(palettes)
 
+    def broken_by(self, palette: Palettes) -> str | None:
+        """In words, a rule that this one palette does not keep."""
+        return None if self.allows(palette).all() else self._constraints.hardest(palette)
+
     def decode(self, points: Floats) -> Palettes:
         """Palettes that keep every rule: a point that breaks one moves toward one that does not."""
         points = np.array(points, dtype=np.float64)
