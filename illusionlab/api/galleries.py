@@ -71,11 +71,12 @@ def gallery(
             # The error may name folders, which the page must not.
             problems.append(f"{name} is left out, since it could not be loaded.")
     if path.suffix.lower() == ".pdf":
+        from illusionlab.api.estimates import with_estimate
         from illusionlab.exports.decoys import with_decoys
         from illusionlab.exports.worksheet import worksheet
 
-        cards = with_decoys([card for exhibit in shown for card in exhibit.cards], different)
-        write_exports({path: worksheet(cards, paper)}, force)
+        cards = [with_estimate(card) for exhibit in shown for card in exhibit.cards]
+        write_exports({path: worksheet(with_decoys(cards, different), paper)}, force)
     else:
         page = exhibition("A gallery of color illusions", shown, True, problems)
         write_exports({path: page}, force)
@@ -126,7 +127,8 @@ def _picked(pick: collection.Pick) -> Exhibit:
     """With its score, if it is a palette that was found."""
     exhibit = exhibits.of_source(pick.plate, pick.colors, pick.plate_options, pick.papers)
     card = exhibit.cards[0]
-    found = _palettes_of(pick.plate if exhibits.as_result(pick.plate) else card.plate)
+    run = exhibits.as_result(pick.plate)
+    found = _palettes_of(run) if run else exhibits.shipped(card.plate) or exhibit
     if same := [each for each in found.cards if each.score and each.colors == card.colors]:
         return replace(found, cards=same[:1], foil=None)
     return replace(exhibit, cards=[card], foil=None)

@@ -112,9 +112,10 @@ def render(
         case ".gif":
             files[path] = png.gif(*card.showpiece(), width, height)
         case ".pdf":
+            from illusionlab.api.estimates import with_estimate
             from illusionlab.exports.worksheet import worksheet
 
-            files[path] = worksheet([card], paper)
+            files[path] = worksheet([with_estimate(card)], paper)
         case ".html":
             files[path] = exhibition(card.plate.name, [replace(exhibit, cards=[card])])
         case ".css" | ".gpl" | ".ase" as suffix:

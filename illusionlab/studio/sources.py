@@ -5,19 +5,17 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 
 from illusionlab.api import exhibits
+from illusionlab.api.estimates import estimator
 from illusionlab.api.plates import load_plate
-from illusionlab.api.request import Request
 from illusionlab.errors import IllusionError
 from illusionlab.exports.card import Card
-from illusionlab.extensions.defaults import DEFAULTS
 from illusionlab.extensions.registry import Registry
 from illusionlab.files import check_limit, file_name, read_text, write_whole
 from illusionlab.inputs import yaml_tree
-from illusionlab.observers.calibrated import CalibratedObserver
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.stimuli.plate import Plate
 from illusionlab.studio.messages import FieldError, at, noting
@@ -74,15 +72,7 @@ class Loaded:
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        request, observer = _live()
-        objective = request.objective(self.plate)()
-        return Evaluator(self.plate, observer, objective, request.settings.criteria.metric)
-
-
-@cache
-def _live() -> tuple[Request, CalibratedObserver]:
-    request = Request.of({"observer": DEFAULTS.live_observer}, ["observer"])
-    return request, request.observer()()
+        return estimator(self.plate)
 
 
 def load(workspace: Workspace, source: Source) -> Loaded:

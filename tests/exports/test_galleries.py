@@ -96,8 +96,22 @@ def test_a_collection_keeps_the_score_of_a_found_palette():
     own = {"patch": "#808080", "left": "navy", "right": "gold"}
     Path("picks.json").write_text(encode_collection([Pick(PLATE, found), Pick(PLATE, own)]))
     first, second = sheet("picks.json")[1].split("2. Both")
-    assert found["patch"] in first and " one looks" in first
-    assert "#808080" in second and "looks" not in second
+    assert found["patch"] in first and " one looks" in first and "#808080" in second
+    page = illusionlab.gallery("picks.json", "a.html").read_text()
+    assert page.count("What the model saw") == 1
+
+
+def test_colors_of_ones_own_get_their_looks_and_their_decoys(write, caplog):
+    own = write("own.yaml", f"generator: {PLATE}")
+    grounds = {"left": "black", "right": "white"}
+    picks = [Pick(str(own), {"patch": patch, **grounds}) for patch in ("gray", "tan")]
+    Path("picks.json").write_text(encode_collection(picks))
+    answers = sheet("picks.json", different=0.5)[1]
+    assert answers.count("was changed for this sheet") == 1
+    assert re.search("left one looks lighter|right one looks darker", answers)
+    assert not caplog.text
+    illusionlab.render(PLATE, picks[0].colors, "b.pdf")
+    assert "one looks" in pypdfium2.PdfDocument("b.pdf")[1].get_textpage().get_text_bounded()
 
 
 def test_a_variant_of_a_plate_borrows_each_of_its_palettes():
