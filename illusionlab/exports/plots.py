@@ -21,6 +21,7 @@ _MOST_BARS = 48
 
 def plain(text: str) -> str:
     """A user's text, kept from being read as mathematics or as a hidden label."""
+    text = "\n".join(text.splitlines()).replace("\t", " ")  # No font has a glyph for the others.
     return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
 
 
