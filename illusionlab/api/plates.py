@@ -243,15 +243,9 @@ def _plate_file(path: Path) -> Path:
 
 
 def option_defaults(plate: PlateLike) -> dict[str, Any]:
-    """What `plate_options` may set, each with its default or None. A plate file's are text."""
-    if isinstance(plate, Plate):
+    """What `plate_options` may set, each with its default or None."""
+    if not (found := _maker(plate)):
         return {}
-    registry = Registry()
-    found = (
-        entry_for("plate", plate, registry)
-        if callable(plate)
-        else _find(str(plate), registry, may_be_file=True)
-    )
     if isinstance(found, Entry):
         return dict.fromkeys(found.option_types()) | found.all_options()
     from illusionlab.inputs import parameters, yaml_tree
@@ -260,6 +254,19 @@ def option_defaults(plate: PlateLike) -> dict[str, Any]:
     with suppress(IllusionError):
         return parameters.declared_in(yaml_tree.read(found))
     return {}
+
+
+def file_options(plate: PlateLike) -> set[str]:
+    """Those that name a file from the current folder. A plate file's start from its own."""
+    return found.file_options() if isinstance(found := _maker(plate), Entry) else set()
+
+
+def _maker(plate: PlateLike) -> Entry | Path | None:
+    if isinstance(plate, Plate):
+        return None
+    if callable(plate):
+        return entry_for("plate", plate, Registry())
+    return _find(str(plate), Registry(), may_be_file=True)
 
 
 @command

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from os.path import expanduser
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal, Self, TypeAlias
 
 from illusionlab.errors import IllusionError
@@ -72,6 +72,14 @@ class Entry:
         assert callable(self.factory)
         named = (p for p in self._declared().values() if p.kind is not p.VAR_KEYWORD)
         return {p.name: options.type_of(p, self.factory) for p in named}
+
+    def file_options(self) -> set[str]:
+        defaults = self.all_options()
+        return {
+            name
+            for name, hint in self.option_types().items()
+            if isinstance(defaults.get(name), PurePath) or options.takes_path(hint)
+        }
 
     def _parameters(self) -> Mapping[str, inspect.Parameter]:
         assert callable(self.factory)

@@ -5,6 +5,7 @@ import typing
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from types import GenericAlias, SimpleNamespace
 from typing import Any
@@ -46,3 +47,18 @@ def type_of(parameter: inspect.Parameter, factory: Callable[..., Any]) -> Any:
             names = vars(typing) | {"Path": Path} | getattr(function, "__globals__", {})
             return typing.get_type_hints(holder, names)["option"]
     return type(parameter.default) if isinstance(parameter.default, int | float) else Any
+
+
+def parts_of(hint: Any) -> list[Any]:
+    """The types that a union or a container is made of."""
+    if is_a(origin := typing.get_origin(hint), PathLike):
+        return [origin]
+    return [part for inner in typing.get_args(hint) for part in parts_of(inner)] or [hint]
+
+
+def is_a(hint: Any, kind: Any) -> bool:
+    return isinstance(hint, type) and issubclass(hint, kind)
+
+
+def takes_path(hint: Any) -> bool:
+    return any(is_a(part, PathLike) for part in parts_of(hint))

@@ -4,13 +4,14 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from illusionlab.errors import unknown
 from illusionlab.inputs.yaml_tree import Items, LineError, Map, Text
 
 _USE = re.compile(r"\$([^\W\d]\w*)")
+_COLOR = re.compile(r"\d{6}")
 _PROSE = {"name", "description", "origin", "caveat"}
 """Keys whose dollar signs are only that."""
 _LONGEST = 200
@@ -29,8 +30,32 @@ def _key_in(tree: Any) -> Any:
     return next((key for key in keys if key.lower() == "parameters"), None)
 
 
-def declared_in(tree: Any) -> dict[str, str]:
-    """Each parameter's default."""
+def declared_in(tree: Any) -> dict[str, str | float]:
+    """Each parameter's default: a number, unless its digits are used as words or as a color."""
+    worded = {*_worded(tree)}
+    return {
+        name: text if name in worded or _COLOR.fullmatch(text) else _number(text)
+        for name, text in _as_written(tree).items()
+    }
+
+
+def _worded(value: Any, key: str = "", outer: str = "") -> Iterator[str]:
+    if isinstance(value, Map):
+        yield from (n for k, item in value.items() for n in _worded(item, k.lower(), key))
+    elif isinstance(value, Items):
+        yield from (n for item in value for n in _worded(item, key, outer))
+    elif key in ("text", "color", "inducer") or outer in ("colors", "examples"):
+        yield from _USE.findall(value)
+
+
+def _number(text: str) -> str | float:
+    """The text itself, if it is none."""
+    if not _is_number(text):
+        return text
+    return int(number) if (number := float(text)).is_integer() else number
+
+
+def _as_written(tree: Any) -> dict[str, str]:
     if (key := _key_in(tree)) is None:
         return {}
     declared = tree[key]
@@ -45,11 +70,11 @@ def filled_in(tree: Any, given: Mapping[str, Any]) -> Any:
         if given:
             raise LineError("it declares no parameters, so it takes no options", None)
         return tree
-    values = declared_in(tree)
+    values, defaults = _as_written(tree), declared_in(tree)
     for typed, value in given.items():
         if (name := typed.replace("-", "_")) not in values:
             raise LineError(unknown("option", typed, values), None)
-        if _is_number(values[name]) and not _is_number(str(value)):
+        if not (isinstance(defaults[name], str) or _is_number(str(value))):
             raise LineError(f"{typed} must be a number, not {value!r}", None)
         values[name] = str(value)
     return _like(

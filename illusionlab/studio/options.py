@@ -1,13 +1,13 @@
 """A plate's options, described so that a page can offer a control for each."""
 
-import os
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 from illusionlab.api.plates import option_defaults
 from illusionlab.extensions.entry import Entry
+from illusionlab.extensions.options import is_a, parts_of
 
 Kind: TypeAlias = Literal["text", "integer", "number", "choice", "file"]
 
@@ -24,44 +24,25 @@ class Option:
 def of_entry(entry: Entry) -> tuple[Option, ...]:
     if isinstance(entry.factory, Path):
         return of_file(entry.factory)
-    defaults = entry.all_options()
-    return tuple(_option(n, hint, defaults.get(n)) for n, hint in entry.option_types().items())
+    defaults, files = entry.all_options(), entry.file_options()
+    return tuple(
+        Option(name, "file", "") if name in files else _option(name, hint, defaults.get(name))
+        for name, hint in entry.option_types().items()
+    )
 
 
 def of_file(path: Path) -> tuple[Option, ...]:
-    defaults = option_defaults(path)
-    return tuple(Option(name, _kind_of_text(text), text) for name, text in defaults.items())
-
-
-def _kind_of_text(text: str) -> Kind:
-    try:
-        return "integer" if float(text).is_integer() else "number"
-    except ValueError:
-        return "text"
+    return tuple(_option(n, type(default), default) for n, default in option_defaults(path).items())
 
 
 def _option(name: str, hint: Any, default: Any) -> Option:
-    parts = _parts(hint)
-    if isinstance(default, PurePath) or any(_is_a(part, os.PathLike) for part in parts):
-        return Option(name, "file", "")
     choices = [*get_args(hint)] if get_origin(hint) is Literal else []
-    choices += [*hint] if _is_a(hint, Enum) else [True, False] if hint is bool else []
+    choices += [*hint] if is_a(hint, Enum) else [True, False] if hint is bool else []
     if choices:
         return Option(name, "choice", _typed(default), tuple(map(_typed, choices)))
-    kinds = set(parts) - {type(None)}
+    kinds = set(parts_of(hint)) - {type(None)}
     kind: Kind = "integer" if kinds == {int} else "number" if kinds <= {int, float} else "text"
     return Option(name, kind, _typed(default))
-
-
-def _parts(hint: Any) -> list[Any]:
-    """The types that a union or a container is made of."""
-    if _is_a(origin := get_origin(hint), os.PathLike):
-        return [origin]
-    return [part for inner in get_args(hint) for part in _parts(inner)] or [hint]
-
-
-def _is_a(hint: Any, kind: Any) -> bool:
-    return isinstance(hint, type) and issubclass(hint, kind)
 
 
 def _typed(value: Any) -> str:
