@@ -70,6 +70,11 @@ def on_disk(folder: Path, name: PathLike) -> Path:
     return folder
 
 
+def named_in(table: Path, name: str) -> Path:
+    """A file in a table's cell, which may have been typed on Windows."""
+    return on_disk(table.parent, os.path.expanduser(str(name).replace("\\", "/")))  # noqa: PTH111
+
+
 def within(folder: Path, name: PathLike) -> Path:
     """A file that a plate file names. Links are followed, and must stay in the folder too."""
     path = on_disk(folder, name)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from illusionlab.plugins.observers import Surround
+from PIL import Image
 
 import illusionlab
 from illusionlab import IllusionError, score
@@ -16,7 +17,7 @@ from illusionlab.inputs.conditions import sweep_values
 PLATE = "simultaneous-contrast"
 COLORS = {"patch": "gray", "left": "black", "right": "white"}
 WORDS = "patch=gray", "left=black", "right=white"
-RULE = {"observer": "center-surround"}
+RULE, INSTANT = {"observer": "center-surround"}, {"observer": "instant"}
 TABLE = "ID,Patch Size,patch,left,right\na,0.125,gray,black,white\nb,0.5,tan,navy,gold\n"
 
 
@@ -313,3 +314,76 @@ def test_a_column_of_ones_own_neither_hides_nor_is_hidden(write):
     (row,) = saved_rows("o.csv")
     names = "format", "given_format", "plate", "given_plate"
     assert [row[name] for name in names] == ["1", "A4", PLATE, "IV"]
+
+
+OWN = """
+    parameters: {side: SIDE, paper: 808080}
+    size: [64, 32]
+    colors: {p: $paper, a: black, b: white}
+    shapes:
+      - {rect: [0, 0, 32, 32], color: a}
+      - {rect: [32, 0, 32, 32], color: b}
+      - {rect: [8, 8, $side, $side], color: p, target: a}
+      - {rect: [40, 8, $side, $side], color: p, target: b}
+    goal: {differ: [a, b]}
+"""
+
+
+def test_plates_and_runs_of_one_name_keep_their_own_rows_and_lines(write):
+    for folder, side in ("A", "4"), ("B", "16"):
+        Path(folder).mkdir()
+        write(f"{folder}/own.yaml", OWN.replace("SIDE", side))
+        illusionlab.search(PLATE, out=f"{folder}/run", budget=1, seed=int(side), **RULE)
+    swept = score(["A/own.yaml", "B/own.yaml", "snake"], sweep={"degrees": [4, 8]}, **INSTANT)
+    assert [*lines(swept.chart())[0]] == ["A/own.yaml", "B/own.yaml", "snake"]
+    assert [row["run"] for row in score(["A/run", "B/run"]).rows()] == ["A/run", "B/run"]
+    objects = [illusionlab.load_plate(f"{folder}/own.yaml") for folder in "AB"]
+    assert [row["plate"] for row in score(objects, **RULE).rows()] == ["own (1)", "own (2)"]
+
+
+def test_a_swept_option_scores_as_it_does_when_given_alone():
+    swept = score("photograph", sweep={"hue": "gray,blue"}, **RULE)
+    alone = [score("photograph", plate_options={"hue": hue}, **RULE) for hue in ("gray", "blue")]
+    assert [(s.colors, s.drift) for s in swept] == [(s.colors, s.drift) for s in alone]
+
+
+def test_digits_that_are_a_color_or_words_are_no_number(write):
+    own = write("own.yaml", OWN.replace("SIDE", "8"))
+    swept = score(own, sweep={"paper": "gold,001020"}, **RULE)
+    assert [each.colors["p"] for each in swept] == ["#ffd700", "#001020"]
+    words = write("words.yaml", "generator: lettering\nparameters: {n: 5}\nwith: {text: $n}")
+    colors = illusionlab.render("lettering").colors
+    assert [row["n"] for row in score(words, colors, sweep={"n": "007,1.50"}, **RULE).rows()] == [
+        "007",
+        "1.50",
+    ]
+
+
+def save_photograph(path, color):
+    pixels = np.full((60, 80, 3), 120, np.uint8)
+    pixels[20:40, 30:50] = color
+    Path(path).parent.mkdir(exist_ok=True)
+    Image.fromarray(pixels).save(path)
+
+
+def test_a_file_in_a_table_starts_from_the_tables_folder(write):
+    save_photograph("a.png", (40, 60, 200)), save_photograph("sub/a.png", (200, 40, 40))
+    (row,) = score("photograph", palettes=write("sub/t.csv", "picture\na.png"), **RULE)
+    beside = score("photograph", plate_options={"picture": "sub/a.png"}, **RULE)
+    assert (row.colors, row.columns["picture"]) == (beside.colors, "a.png")
+
+
+def test_a_runs_file_is_found_from_any_folder(monkeypatch):
+    save_photograph("sub/a.png", (200, 40, 40))
+    options = {"picture": "sub/a.png"}
+    illusionlab.search("photograph", plate_options=options, budget=1, out="run", **RULE)
+    here = score("run", sweep={"vivid": [0.8, 1.3]})
+    monkeypatch.chdir("sub")
+    assert drifts(score("../run", sweep={"vivid": [0.8, 1.3]})) == drifts(here)
+    assert len({*drifts(here)} - {None}) == 2
+
+
+def test_a_line_break_from_windows_is_one_in_a_chart(caplog):
+    rows = [{"text": "A\r\nB"}, {"text": "C D"}]
+    score("lettering", palettes=rows, plot="a.png", **RULE)
+    assert "font" not in caplog.text

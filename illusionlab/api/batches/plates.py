@@ -1,18 +1,19 @@
 """A plate as `score` takes it: in every palette, variant and size, for every observer."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from os import PathLike as OsPathLike
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from illusionlab.api.batches.subjects import Order, Scorer, Unscored, read_conditions
 from illusionlab.api.batches.variants import Variants
 from illusionlab.color import is_color
 from illusionlab.errors import IllusionError, unknown
-from illusionlab.files import file_name, is_absolute
+from illusionlab.files import file_name, is_absolute, named_in
 from illusionlab.inputs.conditions import SIZES, Condition, Conditions, number_in
 from illusionlab.inputs.tables import column_key
 from illusionlab.scoring.evaluator import Evaluator
@@ -27,9 +28,10 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Start:
-    """A palette that the conditions change: a run's, or none."""
+    """A palette that the conditions change: a run's, the one that `render` draws, or none."""
 
-    colors: Palette
+    colors: Callable[[Plate], Palette]
+    """For each variant of the plate."""
     labels: Mapping[str, Any]
     """The columns that name it."""
 
@@ -150,18 +152,25 @@ class PlateSubject:
         options |= {name: row.cells[key] for key, name in self._options.items() if key in row.cells}
         return {name: self._typed(name, value) for name, value in options.items()}
 
+    def _located(self, row: Condition) -> dict[str, Any]:
+        """Its options, with the files that a table names taken from the table's folder."""
+        options, table = self._options_of(row), self._order.palettes
+        if isinstance(table, str | OsPathLike):
+            for key in (row.cells.keys() & self._options.keys()) - {*self._conditions.swept}:
+                if (name := self._options[key]) in self._variants.files:
+                    options[name] = named_in(Path(table), options[name])
+        return options
+
     def _typed(self, name: str, value: Any) -> Any:
-        """A number if the option's default is one, and not a color's six digits."""
-        numeric = re.fullmatch(r"(?!\d{6}$)-?[\d.]+", str(self._variants.defaults.get(name)))
         with suppress(IllusionError):  # The plate says best what is wrong with it.
-            return number_in(value, name) if numeric else value
+            return number_in(value, name) if name in self._variants.numbers else value
         return value
 
     def _plates(self) -> list[Plate]:
         found = []
         for row in self._conditions.rows:
             with suppress(IllusionError):
-                found.append(self._variants.get(self._options_of(row)))
+                found.append(self._variants.get(self._located(row)))
         for plate in (plates := [*dict.fromkeys(found)]):
             self._order.jury.requests[0].objective(plate)()
         return plates
@@ -184,8 +193,8 @@ class PlateSubject:
         conditions.check_names(known, [*colors, *options, *order.jury.sizes])
 
     def _case(self, start: Start, row: Condition) -> _Case | Unscored:
-        options = self._options_of(row)
-        shown = {n: file_name(str(v)) if is_absolute(str(v)) else v for n, v in options.items()}
+        given, options = self._options_of(row).items(), self._located(row)
+        shown = {n: file_name(str(v)) if is_absolute(str(v)) else v for n, v in given}
         columns = {**start.labels}
         for key, name in self._conditions.names.items():
             if option := self._options.get(key):
@@ -202,7 +211,7 @@ class PlateSubject:
                 name: number_in(row.cells[name], name) for name in SIZES if name in row.cells
             }
             plate = self._variants.get(options)
-            colors = {**start.colors, **self._order.colors, **typed}
+            colors = {**start.colors(plate), **self._order.colors, **typed}
             palette = plate.palette({n: color for n, color in colors.items() if n in plate.slots})
             if self._order.papers is not None:
                 _check_cut(plate, palette.hexes())

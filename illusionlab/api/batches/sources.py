@@ -1,16 +1,16 @@
 """Tells apart all that `score` may be given: plates, runs, pictures, folders and tables."""
 
 import logging
-import os.path
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from functools import cache
 from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from illusionlab.api.batches.names import from_common_folder, told_apart
 from illusionlab.api.batches.pictures import PictureSubject
 from illusionlab.api.batches.plates import PlateSubject, Start
 from illusionlab.api.batches.subjects import Order, Subject, Unscored, read_conditions
@@ -18,7 +18,7 @@ from illusionlab.api.batches.variants import Variants
 from illusionlab.api.plates import PlateLike
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import PathLike, file_name, is_absolute, legible, on_disk
+from illusionlab.files import PathLike, file_name, is_absolute, legible, named_in
 from illusionlab.inputs.arrays import ARRAY_SUFFIXES, IMAGE
 from illusionlab.inputs.conditions import SIZES, Conditions
 from illusionlab.inputs.marked import REFUSED_SUFFIXES, Given, as_given
@@ -26,6 +26,7 @@ from illusionlab.inputs.pairing import SUFFIXES, Masks, files_in
 from illusionlab.inputs.tables import HeaderError
 from illusionlab.optimization.folder import RUN, RunFolder
 from illusionlab.optimization.results import Result
+from illusionlab.stimuli.palettes import Palette
 from illusionlab.stimuli.plate import Plate
 
 PictureLike: TypeAlias = PathLike | np.ndarray | Mapping[str, Any]
@@ -54,10 +55,10 @@ def read_sources(given: Any, mask: Any, order: Order) -> Sources:
     if _is_list(mask) and len(mask) != len(sources):
         raise IllusionError(f"there are {len(sources)} pictures, and {len(mask)} masks")
     masks = [*map(_mask, mask)] if _is_list(mask) else [_mask(mask)] * len(sources)
-    names: Sequence[str | int] = [*map(str, given)] if named else range(1, len(sources) + 1)
     many = listed or named
     subjects: list[Subject] = []
     kinds = [_kind(source, mask is not None) for source in sources]
+    names = [*map(str, given)] if named else _names(sources, kinds)
     _refuse_unused({kind in ("plate", "run") for kind in kinds}, mask, order)
     for source, kind, its_mask, name in zip(sources, kinds, masks, names, strict=True):
         try:
@@ -66,7 +67,9 @@ def read_sources(given: Any, mask: Any, order: Order) -> Sources:
             if not many:
                 raise
             is_path = isinstance(source, str | OsPathLike)
-            label = {kind: legible(file_name(str(source))) if is_path else name}
+            label = {
+                kind: legible(file_name(str(source))) if is_path and isinstance(name, int) else name
+            }
             subjects.append(Unscored(order.jury, str(error), label))
     if all(isinstance(subject, Unscored) for subject in subjects):
         errors = (subject.error for subject in subjects if isinstance(subject, Unscored))
@@ -74,6 +77,14 @@ def read_sources(given: Any, mask: Any, order: Order) -> Sources:
     return Sources(
         _with_file_names(subjects), many or order.many or kinds[0] not in ("plate", "picture")
     )
+
+
+def _names(sources: Sequence[object], kinds: Sequence[str]) -> Sequence[str | int]:
+    """A number stands for one that has no name yet."""
+    numbers, known = range(1, len(sources) + 1), dict[int, str]()
+    for kind in "plate", "run":
+        known |= told_apart({n: sources[n - 1] for n in numbers if kinds[n - 1] == kind})
+    return [known.get(n, n) for n in numbers]
 
 
 def _is_whole(given: object) -> bool:
@@ -134,7 +145,7 @@ def _subjects(
     source: Any, kind: str, mask: Given | Masks, name: str | int, order: Order, many: bool
 ) -> Sequence[Subject]:
     if kind == "plate":
-        return [_plate(source, order)]
+        return [_plate(source, name, order)]
     if kind == "run":
         return [_run(source, name, order)]
     if kind == "table":
@@ -163,18 +174,15 @@ def _is_same(path: Path, other: object) -> bool:
 def _with_file_names(subjects: list[Subject]) -> list[Subject]:
     """Files go by their paths from the folder that holds them all, which tells nothing private."""
     files = {
-        index: (subject, Path(os.path.abspath(subject.picture)))  # noqa: PTH100 (links keep names)
+        index: (subject, subject.picture)
         for index, subject in enumerate(subjects)
         if isinstance(subject, PictureSubject)
         and isinstance(subject.picture, Path)
         and isinstance(subject.labels.get("picture"), int)
     }
-    levels = zip(*(path.parent.parts for _, path in files.values()), strict=False)
-    depth = len([*takewhile(lambda names: len({*names}) == 1, levels)])
-    for index, (subject, path) in files.items():
-        subjects[index] = replace(
-            subject, labels={"picture": legible("/".join(path.parts[depth:]))}
-        )
+    names = from_common_folder([path for _, path in files.values()])
+    for (index, (subject, _)), name in zip(files.items(), names, strict=True):
+        subjects[index] = replace(subject, labels={"picture": name})
     return subjects
 
 
@@ -190,47 +198,46 @@ def _pictures_of_table(path: Path, mask: Given | Masks, order: Order) -> Iterato
     given = [*order.jury.sizes, *([] if isinstance(mask, Masks) else ["mask"])]
     table.crossed(order.sweep).check_names([column, "mask", *SIZES], given)
     for row in table.rows:
-        files = {
-            k: str(row.cells[k]).replace("\\", "/") for k in (column, "mask") if k in row.cells
-        }
+        files = {key: str(row.cells[key]) for key in (column, "mask") if key in row.cells}
         shown = {key: file_name(name) for key, name in files.items() if is_absolute(name)}
         problem = row.problem or ("" if column in files else f"there is no {column}")
         rows = [replace(row, cells={**row.cells, **shown}, problem=problem)]
-        picture = on_disk(path.parent, files.get(column, ""))
-        own = on_disk(path.parent, files["mask"]) if "mask" in files else mask
+        picture = named_in(path, files.get(column, ""))
+        own = named_in(path, files["mask"]) if "mask" in files else mask
         yield PictureSubject(
             order, picture, own, {}, replace(table, rows=rows).crossed(order.sweep)
         )
 
 
-def _plate(plate: PlateLike, order: Order) -> Subject:
+def _plate(plate: PlateLike, name: str | int, order: Order) -> Subject:
     variants = Variants.of(plate, order.papers)
-    name = (
-        file_name(str(plate))
-        if isinstance(plate, str | OsPathLike)
-        else variants.get(order.plate_options).name
-    )
+    if isinstance(name, int):
+        name = variants.get(order.plate_options).name
+    remark = cache(_log.warning)  # Once for all of its variants.
+
+    @cache
+    def usual(variant: Plate) -> Palette:
+        if (colors := _shipped_colors(variant)) and variant.searched:
+            remark("No colors were given, so a plate has those that render draws it in.")
+        return colors
 
     def starts(in_table: set[str]) -> list[Start]:
         colorless = not (order.colors or in_table) and order.papers is None
-        colors = _shipped_colors(variants, order.plate_options) if colorless else {}
-        return [Start(colors, {"plate": name})]
+        return [Start(usual, {"plate": name}) if colorless else _always({}, {"plate": name})]
 
     return PlateSubject(order, variants, starts)
 
 
-def _shipped_colors(variants: Variants, options: Mapping[str, Any]) -> Mapping[str, str]:
+def _always(colors: Palette, labels: Mapping[str, Any]) -> Start:
+    return Start(lambda _: colors, labels)
+
+
+def _shipped_colors(plate: Plate) -> Palette:
     """Those that `render` would draw it in."""
     from illusionlab.api.exhibits import shipped
 
-    try:
-        plate = variants.get(options)
-    except IllusionError:  # It needs an option from the table or the sweep.
-        return {}
     exhibit = shipped(plate)
     colors = exhibit.cards[0].colors if exhibit else next(iter(plate.examples), {})
-    if colors and plate.searched:
-        _log.warning("No colors were given, so a plate has those that render draws it in.")
     return {name: colors[name] for name in plate.settable if name in colors}
 
 
@@ -239,15 +246,15 @@ def _run(source: Result | PathLike, name: str | int, order: Order) -> Subject:
         run, begun_in = source, Path()
     else:
         folder = RunFolder(Path(source), resumed=True)
-        run, begun_in, name = folder.read_result(), folder.begun_in(), Path(source).resolve().name
+        run, begun_in = folder.read_result(), folder.begun_in()
     if not run.found:
         _log.warning("The run of %s found nothing, so its closest try is scored.", run.plate.name)
 
     def starts(in_table: set[str]) -> list[Start]:
         if in_table and in_table >= run.plate.searched.keys() - order.colors.keys():
-            return [Start({}, {"run": name})]
+            return [_always({}, {"run": name})]
         palettes = ({s: score.colors[s] for s in run.plate.settable} for score in run.palettes)
-        return [Start(colors, {"run": name, "rank": n}) for n, colors in enumerate(palettes, 1)]
+        return [_always(colors, {"run": name, "rank": n}) for n, colors in enumerate(palettes, 1)]
 
     variants = Variants.of_run(run, begun_in)
     return PlateSubject(replace(order, jury=order.jury.after(run.record)), variants, starts)
