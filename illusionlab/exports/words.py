@@ -12,7 +12,7 @@ from illusionlab.stimuli.goal import Aim, Goal
 from illusionlab.stimuli.plate import Plate
 from illusionlab.stimuli.slots import Choice, Fixed
 
-_GRAYISH, _TURNED = 8.0, 20
+_GRAYISH, _TURNED, _AHEAD = 8.0, 20, 10
 _UNCHANGED = "unchanged"
 _MOST_LISTED = 24
 _ORDINALS = {"first", "second", "third"}
@@ -67,11 +67,22 @@ def change(shown: Floats, seen: Floats) -> str:
     faded = chroma > moved and _turn(toward, hue) > 150
     turned = seen_chroma >= _GRAYISH and _turn(seen_hue, hue) >= _TURNED
     if moved >= NOTICEABLE and (turned or not faded):
-        toward = 2 * seen_hue - hue if faded else toward
-        words.append(min(_HUES, key=lambda name: _turn(_HUES[name], toward)))
+        # An orange that loses yellow moves toward purple, but is only redder.
+        aside = chroma > max(moved, _GRAYISH) and _turn(toward, hue) > 45
+        words.append(_next_hue(hue, seen_hue) if aside or faded else _nearest_hue(toward))
     if chroma >= _GRAYISH and abs(seen_chroma - chroma) >= max(NOTICEABLE, moved / 2):
         words.append("more vivid" if seen_chroma > chroma else "duller")
     return _listed(words) if words else _UNCHANGED
+
+
+def _nearest_hue(hue: float) -> str:
+    return min(_HUES, key=lambda name: _turn(_HUES[name], hue))
+
+
+def _next_hue(hue: float, later: float) -> str:
+    """The first that lies ahead, the way that it turns."""
+    way = 1 if hue_turn(hue, later) > 0 else -1
+    return min(_HUES, key=lambda name: (way * (_HUES[name] - hue) - _AHEAD) % 360)
 
 
 def color_name(color: str) -> str:

@@ -290,6 +290,14 @@ def test_a_color_that_fades_and_turns_is_not_only_duller(seen, said):
     assert words.change(*(to_lab(from_hex(c) / 255) for c in ("#baaf3a", seen))) == said
 
 
+@pytest.mark.parametrize(
+    ("shown", "seen", "word"),
+    [("#e87722", "#d25f3c", "redder"), ("#c87840", "#dc6c50", "redder")],
+)
+def test_a_vivid_color_that_turns_is_named_for_the_next_hue(shown, seen, word):
+    assert word in words.change(*(to_lab(from_hex(c) / 255) for c in (shown, seen)))
+
+
 def test_a_set_of_papers_is_listed_once():
     plate = illusionlab.load_plate(PLATE, papers=["red", "blue"])
     assert words.givens(plate) == "It chose patch, left and right from #ff0000 and #0000ff."
