@@ -17,7 +17,7 @@ from illusionlab.stimuli.goal import Goal, Wish
 from illusionlab.stimuli.marks import Mark
 from illusionlab.stimuli.palettes import Palettes
 from illusionlab.stimuli.photo import Photo
-from illusionlab.stimuli.plate import Apart, Plate
+from illusionlab.stimuli.plate import MAX_SCORING_PIXELS, Apart, Plate
 from illusionlab.stimuli.shapes import Bitmap, Ellipse, Panel, Polygon, Rect, Shape
 from illusionlab.stimuli.slots import Adjust, Blend, Choice, Fixed, Free, Slot
 from illusionlab.stimuli.stimulus import Stimulus
@@ -25,6 +25,7 @@ from illusionlab.stimuli.text import typeset
 
 __all__ = [
     "DEGREES",
+    "MAX_SCORING_PIXELS",
     "WIDE_BATCH",
     "Adjust",
     "Apart",

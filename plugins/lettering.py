@@ -4,9 +4,11 @@ import math
 
 from illusionlab.kit import (
     DEGREES,
+    MAX_SCORING_PIXELS,
     Apart,
     Free,
     Goal,
+    IllusionError,
     Panel,
     Plate,
     Rect,
@@ -34,6 +36,8 @@ def lettering(text: str = "SAME COLOR", stripe: float = 1) -> Plate:
     # The panel's unit is one stripe, so that none is lost on any grid.
     height = round(usual / stripe)
     width, margin = round(height * wide / high), _MARGIN * height / high
+    if not (finest := math.isqrt(MAX_SCORING_PIXELS // (width * height))):
+        raise IllusionError(f"this text is too long for a stripe of {stripe:g}; widen the stripes")
     words = set_.fitted(Rect(margin, margin, width - 2 * margin, height - 2 * margin))
 
     def stripes(color: str, parity: int, left: float, right: float, rows: range) -> list[Shape]:
@@ -63,7 +67,7 @@ def lettering(text: str = "SAME COLOR", stripe: float = 1) -> Plate:
         goal=Goal("differ", ("first", "second")),
         direction="assimilation",
         degrees=min(math.ceil(usual * _DEGREES * wide / high), DEGREES),
-        scoring_size=min(width, height) * math.ceil(stripe),
+        scoring_size=min(width, height) * min(math.ceil(stripe), finest),
         apart=tuple(Apart("letters", name, _LEGIBLE) for name in inducers.values()),
         reveal="lift",
         intricate=True,

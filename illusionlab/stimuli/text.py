@@ -15,6 +15,7 @@ from illusionlab.stimuli.shapes import Box, Polygon, Rect
 
 MAX_LENGTH = 60
 _LONGEST_WORD = 24
+"""A longer line would make a plate too wide to score."""
 _EM, _CAPITAL = 2048, 1493
 """In the units of DejaVu Sans Bold. Drawn at this size, its points are whole numbers."""
 _SPACE, _NARROW_SPACE, _LEADING = 0.55, 0.25, 0.4
@@ -135,11 +136,29 @@ def _is_wide(letter: str) -> bool:
     return unicodedata.east_asian_width(letter) in "WF" and letter.isalpha()
 
 
+def _words(line: str) -> list[str]:
+    """Punctuation that is set apart by a space, as in French, stays with its word."""
+    words: list[str] = []
+    opened = False
+    for word in line.split():
+        kinds = {*map(unicodedata.category, word)}
+        bare = all(kind.startswith("P") for kind in kinds)
+        opens = bare and (not words or kinds <= {"Ps", "Pi"} or word in "\u00a1\u00bf")
+        if opened or (bare and not opens):
+            words[-1] += f" {word}"
+        else:
+            words.append(word)
+        opened = opens or (opened and bare)
+    return words
+
+
 def _broken(word: str) -> list[str]:
     """Scripts that have no spaces must wrap too. A mark stays with its letter."""
     parts, longest = [word[0]], len(word) / math.ceil(len(word) / _LONGEST_WORD)
     for letter in word[1:]:
         if _is_wide(letter) or (len(parts[-1]) >= longest and letter.isalnum()):
+            # Only scripts that have capitals are hyphenated.
+            parts[-1] += "-" * all(c.lower() != c.upper() for c in (parts[-1][-1], letter))
             parts.append("")
         parts[-1] += letter
     return parts
@@ -148,7 +167,7 @@ def _broken(word: str) -> list[str]:
 def _pieces(text: str) -> Iterator[_Piece]:
     fonts = _fonts_for(text)
     for paragraph, line in enumerate(text.splitlines()):
-        for parts in map(_broken, line.split()):
+        for parts in map(_broken, _words(line)):
             spaces = [_NARROW_SPACE] * (len(parts) - 1) + [_SPACE]
             for typed, space in zip(parts, spaces, strict=True):
                 if figures := tuple(f for glyph in _glyphs(typed, fonts) for f in _filled(glyph)):

@@ -40,7 +40,13 @@ def installed(monkeypatch):
 
 @pytest.mark.parametrize(
     ("text", "stripe"),
-    [("I", 4), ("Ça va?", 2), ("The quick fox — a lazy_dog; 100% sure!", 1), ("W" * 60, 0.5)],
+    [
+        ("I", 4),
+        ("Ça va?", 2),
+        ("The quick fox — a lazy_dog; 100% sure!", 1),
+        ("W" * 60, 0.5),
+        ("W" * 40, 1.1),
+    ],
 )
 def test_any_text_makes_a_sound_plate(text, stripe):
     testing.check_plate("lettering", text=text, stripe=stripe)
@@ -143,3 +149,21 @@ def test_a_pdf_viewer_shows_one_even_ground_of_stripes():
     page = np.asarray(pypdfium2.PdfDocument("sheet.pdf")[0].render(scale=0.5).to_pil())[..., :3]
     ground = page[(page[..., 1] < 5) & (page.sum(axis=-1) > 200)]
     assert np.abs(ground[:, 0].mean() - ground[:, 2].mean()) < 15
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("Bonjour !", 1), ("« Ça va ? » Oui !", 3), ("- a", 1), ("I ♥ NY", 3), ("? !", 1)],
+)
+def test_punctuation_is_no_word_of_its_own(text, count):
+    assert len(kit.typeset(text).words) == count
+
+
+def test_a_word_that_must_be_cut_gets_a_hyphen():
+    cut, typed = (kit.typeset(f"Donaudampfschifff{join}ahrtsgesellschaft") for join in ("", "- "))
+    assert cut == typed
+
+
+def test_stripes_too_fine_for_a_long_text_are_named_as_the_cause():
+    with pytest.raises(IllusionError, match="too long for a stripe"):
+        illusionlab.load_plate("lettering", plate_options={"text": "W" * 24, "stripe": 0.5})
