@@ -114,13 +114,15 @@ def _to_cut(plate: Plate) -> list[str]:
     """Other derived slots stay so, since a shadow's or a veil's colors must agree."""
     shapes = [shape for panel in plate.panels for shape in panel.shapes]
     paints = {shape.color for shape in shapes if shape.target in plate.judged}
-    if any(shape.photo for shape in shapes):
-        paints = set()  # Its targets follow from the picture, which is not cut from paper.
     names = [
         name
         for name, slot in plate.slots.items()
         if isinstance(slot, Free) or (isinstance(slot, Derived) and paints == {name})
     ]
+    if any(shape.photo for shape in shapes):
+        # What follows from a picture, as its veil does, is not cut from paper.
+        painted = {shape.color for shape in shapes}
+        names = [n for n in names if n in painted and isinstance(plate.slots[n], Free)]
     if not names:
         raise IllusionError(f"{plate.name} has no open slot to cut from the papers")
     return names
@@ -133,7 +135,12 @@ def _bounded(
         raise IllusionError(f"say what to bound, as in {measure}.hue=20:80")
     if name not in slots:
         raise unknown("slot", name, slots)
-    if not isinstance(slot := slots[name], Free):
+    if isinstance(slot := slots[name], Choice):
+        raise IllusionError(
+            f"{name!r} is chosen from papers or a list, so it cannot be bounded; "
+            f"give it a shorter list, with --from {name}=FILE"
+        )
+    if not isinstance(slot, Free):
         raise IllusionError(f"{name!r} is not a free color, so it cannot be bounded")
     if measure not in vars(slot):
         raise unknown("measure", measure, vars(slot))

@@ -103,3 +103,8 @@ def test_one_paper_for_both_patches_is_no_attempt_at_a_match(cli, write):
     assert "It ranks last, since" in printed.stdout
     found = illusionlab.search("two-look-like-one", papers=papers, budget=40, **RULE)
     assert min(trial.score.physical for trial in found.trials) > 2
+
+
+def test_a_bound_on_a_paper_names_the_papers_as_the_cause():
+    with pytest.raises(IllusionError, match="chosen from papers or a list"):
+        illusionlab.load_plate(PLATE, papers=PAPERS, bound={"patch.hue": "200:300"})

@@ -213,9 +213,13 @@ def test_explain_maps_its_one_slot():
     assert found.slot == "pixels" and len({s.colors["veil"] for s in found.scores[2]}) > 6
 
 
-def test_papers_give_the_pixels_and_the_object_still_follows_its_veil():
-    plate = illusionlab.load_plate(load(), papers=["#808080", "#5f259f"])
-    assert [*plate.searched] == ["pixels"]
+def test_papers_are_refused_since_they_would_undo_the_hue_and_the_veil():
+    with pytest.raises(IllusionError, match="no open slot to cut"):
+        illusionlab.load_plate(load(), papers=["#808080", "#5f259f"])
+
+
+def test_no_example_has_another_hue_than_the_one_asked_for():
+    assert len(load(hue="blue").examples) == 1 < len(load().examples)
 
 
 def test_a_plate_is_the_same_whatever_was_loaded_before_it():
