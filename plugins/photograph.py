@@ -168,8 +168,8 @@ def _veiling(own: Bytes, hue: str) -> tuple[float, Free, list[str]]:
         if len(levels := _reached(own, opacity, wanted)) >= _ROOM:
             break
     hues = ((angle - slack) % 360, (angle + slack) % 360) if slack else None
-    some = [(np.median(levels), np.mean(chromas), angle)]
-    some += _other_hues(own, opacity) if slack != _SLACK else []  # Unless one was asked for.
+    others = () if chromas == _TINT else _other_hues(own, opacity)  # Not if one was asked for.
+    some = [(np.median(levels), np.mean(chromas), angle), *others]
     examples = [*map(to_hex, to_bytes(from_lab(from_lch(np.array(some)))))]
     return opacity, Free((levels[0], levels[-1]), chromas, hues), examples
 
