@@ -156,11 +156,7 @@ def _check_destinations(
     if out and Path(out).suffix.lower() in _PAGES:
         raise IllusionError("--out is the token file in its own format; --page writes a page")
     for path in map(Path, filter(None, [out, page])):
-        if path.exists() and any(map(path.samefile, filter(None, inputs))):
-            raise IllusionError(
-                f"{path} is the input, which is never replaced; choose another name"
-            )
-        check_destination(path, force)
+        check_destination(path, force, inputs)
 
 
 def _corrector(plate: Plate, request: Request, legibility: Legibility) -> Corrector:

@@ -51,7 +51,7 @@ def perceive(
     True
     """
     request = Request.of(settings, ViewingKeywords.__annotations__)
-    paths = _destinations(Path(out), force) if out else None
+    paths = _destinations(Path(out), force, picture) if out else None
     pixels, declared = read_pixels(as_given(picture, "a picture"), linear)
     ends = _line(line, pixels)
     observer = request.observer()()
@@ -73,12 +73,12 @@ def perceive(
     return perception
 
 
-def _destinations(path: Path, force: bool) -> tuple[Path, Path]:
+def _destinations(path: Path, force: bool, picture: object) -> tuple[Path, Path]:
     if path.suffix.lower() not in (".png", ".npy"):
         raise IllusionError(f"cannot tell the format of {path}; end it in .png or .npy")
     chart = path.with_name(f"{path.stem}-shift.png")
     for destination in path, chart:
-        check_destination(destination, force)
+        check_destination(destination, force, [picture])
     return path, chart
 
 

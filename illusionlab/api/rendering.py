@@ -99,7 +99,7 @@ def render(
     for name, suffixes in _USED_BY.items():
         if asked[name] and path.suffix.lower() not in suffixes:
             _log.warning("--%s changes only %s files.", name, " and ".join(suffixes))
-    check_destination(path, force)
+    check_destination(path, force, [papers, *(plate_options or {}).values()])
     # A stimulus is what was scored, which a scene never is.
     view = view or ("plate" if masks else card.showy_view)
     files: dict[Path, str | bytes] = {}

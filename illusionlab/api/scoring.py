@@ -107,7 +107,8 @@ def score(
     >>> [(row["size"], row["drift"]) for row in swept.rows()]
     [(16, 0.0), (32, 0.0)]
     """
-    _check_destinations(out, plot, force)
+    given = plate if isinstance(plate, list | tuple) else [plate]
+    _check_destinations(out, plot, force, [*given, mask, *(plate_options or {}).values()])
     order = Order(
         jury=Jury.of({**settings, "observer": observer}, [*map(column_key, sweep or {})]),
         colors=colors or {},
@@ -141,7 +142,9 @@ def score(
     return scores
 
 
-def _check_destinations(out: PathLike | None, plot: PathLike | None, force: bool) -> None:
+def _check_destinations(
+    out: PathLike | None, plot: PathLike | None, force: bool, inputs: Sequence[object]
+) -> None:
     if out:
         if Path(out).suffix.lower() not in TABLE_SUFFIXES:
             raise IllusionError(f"cannot tell the format of {out}; end it in .csv or .json")
@@ -149,7 +152,7 @@ def _check_destinations(out: PathLike | None, plot: PathLike | None, force: bool
     if plot:
         from illusionlab.exports import plots
 
-        plots.check_name(Path(plot), force)
+        plots.check_name(Path(plot), force, inputs)
 
 
 def _in_full(

@@ -25,11 +25,11 @@ def plain(text: str) -> str:
     return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
 
 
-def check_name(path: Path, force: bool) -> None:
+def check_name(path: Path, force: bool, inputs: Sequence[object] = ()) -> None:
     """Before the work that a chart shows, which may take minutes."""
     if path.suffix.lower()[1:] not in _FORMATS:
         raise IllusionError(f"cannot tell the format of {path}; end it in .png, .svg or .pdf")
-    check_destination(path, force)
+    check_destination(path, force, inputs)
 
 
 def encode(figure: Figure, kind: str = "png") -> bytes:

@@ -102,3 +102,18 @@ def test_a_resume_keeps_a_page_that_was_edited(cli):
     assert "index-kept-1.html" in cli("search", "--resume", "run", "--budget", 3).stderr
     cli("search", "--resume", "run", "--budget", 4)
     assert [path.read_text() for path in Path("run").glob("*kept*")] == [edited]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "perceive a.png --observer instant --out a.png",
+        "score a.png --observer instant --sweep degrees=4,8 --plot a.png",
+        "render photograph --with picture=a.png --out ./a.png",
+    ],
+)
+def test_an_export_that_is_the_input_is_not_replaced(cli, words):
+    cli("render", "munker-white", "--width", 128, "--masks", "--out", "a.png")
+    before = Path("a.png").read_bytes()
+    assert "is the input" in cli(*words.split(), code=2).stderr
+    assert Path("a.png").read_bytes() == before
