@@ -25,6 +25,7 @@ from illusionlab.optimization.records import Setup
 from illusionlab.stimuli.angles import DEGREES
 
 Data: TypeAlias = PathLike | Sequence[PathLike]
+_WORSE = 1.1
 _HELD_OUT = "each surround left out"
 _BLIND = "none"
 
@@ -67,9 +68,13 @@ def _matched(matcher: predict.Matcher, name: str, calibration: AnyCalibration) -
 
 
 def _held_out(
-    matcher: predict.Matcher, name: str, start: AnyCalibration, fit: Sequence[str]
+    matcher: predict.Matcher,
+    name: str,
+    start: AnyCalibration,
+    fit: Sequence[str],
+    beside: Sequence[predict.Matcher] = (),
 ) -> list[Agreement]:
-    if (predicted := predict.held_out(matcher, start, fit)) is None:
+    if (predicted := predict.held_out(matcher, start, fit, beside)) is None:
         return []
     name = f"{name}, {_HELD_OUT}"
     return [report.of_shifts(matcher.data.name, name, predicted, matcher.measured)]
@@ -211,9 +216,13 @@ def calibrate(
     fitted = predict.fit([(m, predict.everything(m)) for m in matchers], start, names)
     rows = []
     for matcher in matchers:
-        rows.append(_matched(matcher, f"{name}, before", start))
-        rows.append(_matched(matcher, f"{name}, fitted", fitted))
-        rows += _held_out(matcher, name, start, names) + _baselines(rules, matcher.data)
+        others = [other for other in matchers if other is not matcher]
+        old = _matched(matcher, f"{name}, before", start)
+        new = _matched(matcher, f"{name}, fitted", fitted)
+        rows += [old, new, *_held_out(matcher, name, start, names, others)]
+        rows += _baselines(rules, matcher.data)
+        if others and old.rms and new.rms and new.rms.value > _WORSE * old.rms.value:
+            notes.append(f"The one fit to all sets suits {new.data} worse than none did.")
     after = [row for row in rows if row.observer == f"{name}, fitted"]
     # The best that can be done with shifts that run the wrong way is to have none.
     silenced = "gain" in names and fitted.gain <= predict.RANGES["gain"][0]

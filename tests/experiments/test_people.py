@@ -343,3 +343,23 @@ def test_a_calibration_records_each_size_that_it_was_fitted_at(write):
     assert json.loads(Path("c.json").read_text())["provenance"]["degrees_by_data"] == {
         "m.csv": [4, 8]
     }
+
+
+def test_with_two_sets_the_left_out_rows_test_the_one_fit(write):
+    def saved(name, tests, share):
+        rows = [
+            ",".join(
+                hexed(np.array([lightness, 0, 0]))
+                for lightness in (test, ground, 50, test - share * (ground - 50))
+            )
+            for test in tests
+            for ground in (20, 35, 65, 80)
+        ]
+        return write(name, "\n".join(["test,surround,gray,match", *rows]))
+
+    sets = saved("weak.csv", (45, 55), 0.1), saved("strong.csv", (46, 56), 0.5)
+    report = illusionlab.calibrate(sets, "c.json", observer="surround")
+    errors = {(row.data, row.observer.partition(", ")[2]): row.rms.value for row in report.rows}
+    for data in {data for data, _ in errors}:
+        assert errors[data, "each surround left out"] == pytest.approx(errors[data, "fitted"], 0.3)
+    assert "strong.csv worse than none" in " ".join(report.notes)

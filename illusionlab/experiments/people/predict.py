@@ -203,13 +203,24 @@ def fit(
     return trial((far if far.cost < _CLEARLY * near.cost else near).x.round(4))
 
 
-def held_out(matcher: Matcher, start: AnyCalibration, names: Sequence[str]) -> Floats | None:
-    """Each surround's rows, predicted by a fit to the others. None if there is only one."""
+def held_out(
+    matcher: Matcher, start: AnyCalibration, names: Sequence[str], beside: Sequence[Matcher] = ()
+) -> Floats | None:
+    """Each surround's rows, predicted by a fit to the others. None if there is only one.
+
+    The sets `beside` it join each fit, without the same surrounds.
+    """
     folds = np.unique(matcher.data.surround, axis=0, return_inverse=True)[1].ravel() % MAX_FOLDS
     if not folds.any():
         return None
     predicted = np.zeros_like(matcher.measured)
     for fold in np.unique(folds):
-        fitted = fit([(matcher, np.flatnonzero(folds != fold))], start, names)
+        left_out = np.unique(matcher.data.surround[folds == fold], axis=0)
+        lessons = [(each, _without(each, left_out)) for each in (matcher, *beside)]
+        fitted = fit([lesson for lesson in lessons if len(lesson[1])], start, names)
         predicted[folds == fold] = matcher.predict(fitted, np.flatnonzero(folds == fold))
     return predicted
+
+
+def _without(matcher: Matcher, surrounds: Bytes) -> Rows:
+    return np.flatnonzero(~(matcher.data.surround[:, None] == surrounds).all(axis=2).any(axis=1))
