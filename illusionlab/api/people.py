@@ -221,7 +221,8 @@ def calibrate(
         new = _matched(matcher, f"{name}, fitted", fitted)
         rows += [old, new, *_held_out(matcher, name, start, names, others)]
         rows += _baselines(rules, matcher.data)
-        if others and old.rms and new.rms and new.rms.value > _WORSE * old.rms.value:
+        was, now = (row.rms and row.rms.value for row in (old, new))
+        if others and was and now and now > _WORSE * was:
             notes.append(f"The one fit to all sets suits {new.data} worse than none did.")
     after = [row for row in rows if row.observer == f"{name}, fitted"]
     # The best that can be done with shifts that run the wrong way is to have none.
