@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from illusionlab.exports.tables import csv_text
 from illusionlab.files import FORMAT, encode_record
-from illusionlab.observers.provenance import Provenance, own_version
+from illusionlab.observers.provenance import Method, Provenance, own_version
 from illusionlab.scoring.scores import Failure, Score
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _FIGURES = "drift", "ciede2000", "physical", "agreement", "value", "estimate"
 _PAIR = "target_1", "target_2"
 _DELTAS = "delta_l", "delta_a", "delta_b"
 RESULTS = {*_FIGURES, *_PAIR, *_DELTAS, "error", "rounded", "format"} | {
-    field.name for field in fields(Provenance) if field.name != "degrees"
+    field.name for field in fields(Method) if field.name != "degrees"
 }
 """The columns that scoring adds to a table."""
 
@@ -64,10 +64,7 @@ class Scores(list[Score | Failure]):
         """Who saw them, in words."""
         scored = [each for each in self if isinstance(each, Score)]
         records = [each.provenance for each in scored or self if each.provenance]
-        observers = dict.fromkeys(
-            r.observer + (f" ({r.model or 'revision'}@{r.revision[:8]})" if r.revision else "")
-            for r in records
-        )
+        observers = dict.fromkeys(map(_who, records))
         sizes = sorted({record.degrees for record in records if record.degrees})
         span = " to ".join(dict.fromkeys(f"{size:g}" for size in sizes[:1] + sizes[-1:]))
         at = f" at {span} degrees" if span else ""
@@ -83,6 +80,14 @@ class Scores(list[Score | Failure]):
         from illusionlab.exports.plots import encode
 
         return encode(self.chart()) if any(isinstance(each, Score) for each in self) else None
+
+
+def _who(record: Provenance) -> str:
+    said = [record.revision and f"{record.model or 'revision'}@{record.revision[:8]}"]
+    if isinstance(record, Method):
+        said += [record.observer_options, record.calibration]
+    more = ", ".join(filter(None, said))
+    return f"{record.observer} ({more})" if more else record.observer
 
 
 def _found(outcome: Score | Failure) -> dict[str, Any]:

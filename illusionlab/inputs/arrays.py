@@ -80,6 +80,8 @@ def pixels_in(given: np.ndarray | Mapping[str, Any], linear: bool | None) -> Byt
     if array.dtype.kind == "b" or (whole and array.max(initial=0) <= 1):
         array = array.astype(float)
     fractions = array.dtype.kind == "f"
+    if fractions and np.isnan(array).any():
+        raise IllusionError("the picture holds NaN; give those pixels a value")
     if fractions and not (np.abs(array - 0.5) <= 0.5 + _SLACK).all():
         raise IllusionError(
             f"a picture's values must be from 0.0 to 1.0, not from {array.min():g} to "

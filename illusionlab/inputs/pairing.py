@@ -2,26 +2,44 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from illusionlab.errors import IllusionError
-from illusionlab.files import composed
-from illusionlab.inputs.images import PICTURE_SUFFIXES
+from illusionlab.files import composed, read_text
+from illusionlab.inputs.arrays import IMAGE
+from illusionlab.inputs.images import MAX_BYTES, PICTURE_SUFFIXES
 
 SUFFIXES = *PICTURE_SUFFIXES, ".npy", ".npz"
 _MASK = re.compile(r"(^|[-_. ]+)(target[-_ ]?)?masks?$|^masks?[-_. ]+")
 _IMAGE = re.compile(r"(^|[-_. ]+)(img|image)$|^(img|image)[-_. ]+")
 
 
-def files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]:
     """Its own pictures, arrays and masks, with 2 before 10."""
 
     def order(path: Path) -> str:
         return re.sub(r"(?<![\d.])\d+", lambda number: number[0].zfill(20), path.name.lower())
 
-    files = (p for p in folder.iterdir() if p.suffix.lower() in SUFFIXES and p.name[0] != ".")
+    files = (p for p in folder.iterdir() if p.suffix.lower() in suffixes and p.name[0] != ".")
     return sorted((path for path in files if not path.is_dir()), key=order)
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """Those, and stimuli in JSON, which may lie among records and results."""
+    return [
+        path
+        for path in files_in(folder, [*SUFFIXES, ".json"])
+        if path.suffix.lower() != ".json" or _may_be_stimulus(path)
+    ]
+
+
+def _may_be_stimulus(path: Path) -> bool:
+    try:
+        return f'"{IMAGE}"' in read_text(path, MAX_BYTES)
+    except IllusionError:
+        return True  # Its row will say what is wrong with it.
 
 
 def _stem(path: Path) -> str:

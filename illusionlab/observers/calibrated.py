@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from illusionlab.color import Bytes, Floats
 from illusionlab.errors import IllusionError
-from illusionlab.files import read_record, reading, write_record
+from illusionlab.files import file_name, read_record, reading, write_record
 from illusionlab.observers.calibration import Calibration
 from illusionlab.observers.identity import Identity
 from illusionlab.observers.protocol import (
@@ -25,6 +25,10 @@ from illusionlab.stimuli.stimulus import Geometry, Stimulus
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with how many are done, and how many there are."""
+
+
+class ForAnother(IllusionError):
+    """A calibration that was fitted for another observer."""
 
 
 class CalibratedObserver:
@@ -133,5 +137,6 @@ class CalibratedObserver:
             calibration = calibration_from_json(saved["calibration"])
             identity = Identity.from_json(saved["for"])
         if difference := identity.against(self.identity):
-            raise IllusionError(f"{path} was fitted for {difference}")
+            imitated = f" (which {file_name(self.name)} imitates)" * self.estimate
+            raise ForAnother(f"{path} was fitted for {difference}{imitated}")
         return calibration

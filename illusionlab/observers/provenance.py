@@ -52,3 +52,14 @@ class Provenance:
 
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Provenance):
+    """For bare scores, which have no settings beside them to say what else set their scale."""
+
+    metric: str | None = None
+    calibration: str | None = None
+    """The file's name or the gain, unless it is the observer's own."""
+    observer_options: str | None = None
+    """As they are typed."""

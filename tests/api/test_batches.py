@@ -387,3 +387,28 @@ def test_a_line_break_from_windows_is_one_in_a_chart(caplog):
     rows = [{"text": "A\r\nB"}, {"text": "C D"}]
     score("lettering", palettes=rows, plot="a.png", **RULE)
     assert "font" not in caplog.text
+
+
+def test_runs_of_two_metrics_never_share_a_column():
+    for metric in "din99", "ciede2000":
+        illusionlab.search(PLATE, metric=metric, budget=1, out=metric, **RULE)
+    with pytest.raises(IllusionError, match="by ciede2000 and din99"):
+        score(["din99", "ciede2000"])
+    rows = score(["din99", "ciede2000"], metric="ciede2000").rows()
+    assert {(row["metric"], row["drift"] == row["ciede2000"]) for row in rows} == {
+        ("ciede2000", True)
+    }
+
+
+def test_a_calibration_goes_to_its_own_observer_and_is_recorded_with_the_options(write):
+    matches = write("m.csv", "test,surround,gray,match\n#808080,black,gray,#909090")
+    half = {"observer_options": {"share": 0.1}}
+    illusionlab.calibrate(matches, Path("c.json").resolve(), observer="surround", **half)
+    both = score(PLATE, COLORS, observer=["instant", "surround"], calibration="c.json", **half)
+    plain, fitted = both.rows()
+    assert (plain["calibration"], plain["observer_options"]) == (None, None)
+    assert (fitted["calibration"], fitted["observer_options"]) == ("c.json", "share=0.1")
+    assert plain["drift"] == score(PLATE, COLORS, **INSTANT).drift
+    assert "surround (share=0.1, c.json)" in both.credit()
+    with pytest.raises(IllusionError, match="which instant imitates"):
+        score(PLATE, COLORS, observer=["instant", "none"], calibration="c.json")

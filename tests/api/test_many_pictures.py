@@ -145,7 +145,7 @@ def test_which_arrays_are_linear(change, linear, shown):
     ("change", "message"),
     [
         ({"img": np.full((32, 64), 80.0)}, "divide them by that of white"),
-        ({"img": np.full((32, 64), np.nan)}, "from 0.0 to 1.0"),
+        ({"img": np.full((32, 64), np.nan)}, "holds NaN"),
         ({"img": np.zeros((8, 8))}, "the mask is 64 x 32"),
         ({"img": "a word"}, "array of numbers"),
         ({"target_mask": None}, "target_mask"),
@@ -198,3 +198,15 @@ def test_a_name_from_an_old_archive_does_not_lose_the_results():
     save("set/mask.png", stimulus()["target_mask"])
     score("set", out="o.csv", plot="o.png", **RULE)
     assert Path("o.csv").read_text().splitlines()[1].startswith("caf\\udce9.png,")
+
+
+def test_a_folders_stimuli_in_json_are_scored_and_its_records_are_not():
+    Path("set").mkdir()
+    parts = {key: np.asarray(value).tolist() for key, value in stimulus().items()}
+    Path("set/a.json").write_text(json.dumps(parts))
+    Path("set/a-record.json").write_text('{"format": 1}')
+    (row,) = score("set", observer="surround").rows()
+    assert (row["picture"], row["drift"]) == (
+        "a.json",
+        score(stimulus(), observer="surround").drift,
+    )

@@ -9,9 +9,10 @@ from typing import Any, Self
 from illusionlab.api.keywords import ScoringKeywords
 from illusionlab.api.request import Request, no_use, with_degrees
 from illusionlab.errors import IllusionError, check_range
+from illusionlab.exports.sharing import shareable
 from illusionlab.inputs.conditions import SIZES, Condition, number_in
-from illusionlab.observers.calibrated import CalibratedObserver
-from illusionlab.observers.provenance import Provenance
+from illusionlab.observers.calibrated import CalibratedObserver, ForAnother
+from illusionlab.observers.provenance import Method, Provenance
 from illusionlab.observers.settings import Inversion, Viewing
 from illusionlab.optimization.records import SearchRecord
 from illusionlab.optimization.settings import names_in
@@ -28,8 +29,20 @@ class Juror:
     observer: CalibratedObserver
     name: str
 
-    def provenance(self, degrees: float | None) -> Provenance:
-        return replace(Provenance.of(self.observer, degrees), observer=self.name)
+    def provenance(self, degrees: float | None) -> Method:
+        return replace(self._method, degrees=degrees)
+
+    @cached_property
+    def _method(self) -> Method:
+        settings = shareable(self.request.settings.keywords())
+        gain, options = settings["gain"], settings["observer_options"]
+        return replace(
+            Method.of(self.observer, None),
+            observer=self.name,
+            metric=settings["metric"],
+            calibration=settings["calibration"] if gain is None else f"gain {gain:g}",
+            observer_options=" ".join(f"{n}={value}" for n, value in options.items()) or None,
+        )
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,10 @@ class Jury:
         """With a run's settings for those that were not given."""
         return replace(self, requests=[_after(run, request) for request in self.requests])
 
+    @property
+    def metric(self) -> str:
+        return self.requests[0].settings.criteria.metric
+
     def degrees(self, condition: Condition) -> float | None:
         """None if neither the condition nor the settings give a size."""
         own = {n: number_in(condition.cells[n], n) for n in SIZES if n in condition.cells}
@@ -75,7 +92,7 @@ class Jury:
     @cached_property
     def jurors(self) -> list[Juror]:
         """Opened on first use. A setting is refused only if none of them has a use for it."""
-        observers = [replace(request, given={}).observer()() for request in self.requests]
+        requests, observers = _opened(self.requests, self.names)
         names = self.names
         demands = self.requests[0].demands | ({"degrees"} if self.size_is_swept else set())
         ignored = [observer.profile.ignores & demands for observer in observers]
@@ -84,13 +101,33 @@ class Jury:
         for name, settings in zip(names, ignored, strict=True):
             if settings:
                 _log.warning("The %s, and does without.", no_use(name, sorted(settings)))
-        return [*map(Juror, self.requests, observers, names)]
+        return [*map(Juror, requests, observers, names)]
 
     def warn_of_sizes(self, table: str) -> None:
         """For a table that has several."""
         for juror in self.jurors:
             if "degrees" in juror.observer.profile.ignores and not self.size_is_swept:
                 _log.warning("The observer %r has no use for the sizes in %s.", juror.name, table)
+
+
+def _opened(
+    requests: Sequence[Request], names: Sequence[str]
+) -> tuple[list[Request], list[CalibratedObserver]]:
+    """A calibration goes to those that it was fitted for."""
+    kept, observers, refusals = [], [], {}
+    for request, name in zip(requests, names, strict=True):
+        kept.append(request)
+        try:
+            observers.append(replace(request, given={}).observer()())
+        except ForAnother as error:
+            refusals[name] = error
+            if len(refusals) == len(requests):
+                raise next(iter(refusals.values())) from None
+            kept[-1] = replace(request, settings=request.settings.but(calibration=None))
+            observers.append(replace(kept[-1], given={}).observer()())
+    for name in refusals:
+        _log.warning("The calibration is another observer's, so %r does without.", name)
+    return kept, observers
 
 
 def _with_own_options(requests: list[Request]) -> list[Request]:

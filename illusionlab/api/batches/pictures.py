@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from illusionlab.api.batches.jury import Juror
+from illusionlab.api.batches.jury import Juror, Jury
 from illusionlab.api.batches.subjects import Order, Scorer, Unscored, usual_degrees
 from illusionlab.errors import IllusionError
 from illusionlab.files import explaining_os_errors
@@ -31,6 +31,10 @@ class PictureSubject:
     conditions: Conditions
     alone: bool = False
     """Whether its failure is that of the whole command."""
+
+    @property
+    def jury(self) -> Jury:
+        return self.order.jury
 
     @property
     def count(self) -> int:

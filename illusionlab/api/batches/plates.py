@@ -55,7 +55,7 @@ class PlateSubject:
     """Making one checks all that can be checked before a model loads."""
 
     def __init__(self, order: Order, variants: Variants, starts: Starts) -> None:
-        self._order, self._variants = order, variants
+        self._order, self._variants, self.jury = order, variants, order.jury
         self._conditions = conditions = self._read_conditions()
         self._options = self._option_columns()
         plates = self._plates()

@@ -22,7 +22,7 @@ from illusionlab.files import PathLike, file_name, is_absolute, legible, named_i
 from illusionlab.inputs.arrays import ARRAY_SUFFIXES, IMAGE
 from illusionlab.inputs.conditions import SIZES, Conditions
 from illusionlab.inputs.marked import REFUSED_SUFFIXES, Given, as_given
-from illusionlab.inputs.pairing import SUFFIXES, Masks, files_in
+from illusionlab.inputs.pairing import SUFFIXES, Masks, pictures_in
 from illusionlab.inputs.tables import HeaderError
 from illusionlab.optimization.folder import RUN, RunFolder
 from illusionlab.optimization.results import Result
@@ -74,6 +74,11 @@ def read_sources(given: Any, mask: Any, order: Order) -> Sources:
     if all(isinstance(subject, Unscored) for subject in subjects):
         errors = (subject.error for subject in subjects if isinstance(subject, Unscored))
         raise IllusionError(next(errors, "these are all masks, and none is a picture"))
+    if len(metrics := sorted({each.jury.metric for each in subjects if each.count})) > 1:
+        raise IllusionError(
+            f"these would be scored by {' and '.join(metrics)}, since a run keeps its own metric; "
+            "choose one with --metric"
+        )
     return Sources(
         _with_file_names(subjects), many or order.many or kinds[0] not in ("plate", "picture")
     )
@@ -152,7 +157,7 @@ def _subjects(
         return [*_pictures_of_table(Path(source), mask, order)]
     conditions = Conditions().crossed(order.sweep)
     conditions.check_names(SIZES, order.jury.sizes)
-    pictures = files_in(Path(source)) if kind == "folder" else [as_given(source, "a picture")]
+    pictures = pictures_in(Path(source)) if kind == "folder" else [as_given(source, "a picture")]
     if many or kind == "folder":
         # A pattern such as *.png names the masks too.
         masks = mask if isinstance(mask, Masks) else Masks()

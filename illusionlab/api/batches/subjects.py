@@ -10,7 +10,7 @@ from illusionlab.api.keywords import Options, Papers
 from illusionlab.exports.batches import RESULTS
 from illusionlab.inputs.conditions import Conditions, Sweep, Table
 from illusionlab.observers.calibrated import CalibratedObserver, Progress
-from illusionlab.observers.provenance import Provenance
+from illusionlab.observers.provenance import Method
 from illusionlab.scoring.evaluator import Evaluator
 from illusionlab.scoring.scores import Failure, Score
 from illusionlab.stimuli.angles import DEGREES
@@ -58,6 +58,10 @@ class Tally:
 
 class Subject(Protocol):
     @property
+    def jury(self) -> Jury:
+        """Who looks. A run's has its settings."""
+
+    @property
     def count(self) -> int:
         """Of the scores to be read."""
 
@@ -82,9 +86,7 @@ class Unscored:
 
     def score(self, scorer: Scorer) -> list[Score | Failure]:
         return [
-            Failure(
-                self.colors, self.error, columns=self.columns, provenance=Provenance(observer=name)
-            )
+            Failure(self.colors, self.error, columns=self.columns, provenance=Method(observer=name))
             for name in self.jury.names
         ]
 
