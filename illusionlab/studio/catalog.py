@@ -36,9 +36,10 @@ class Catalog:
     starter: str
 
 
-def observers() -> list[str]:
-    """Those that need nothing but a name, with the live one first."""
+def observers(workspace: Workspace) -> list[str]:
+    """Those that need nothing but a name, with the live one first, and the distilled files."""
     names = [name for name in Registry().entries["observer"] if name != DEFAULTS.distilled]
+    names += [name for name in workspace.names_in(FILES) if name.lower().endswith(".npz")]
     return sorted(names, key=lambda name: name != DEFAULTS.live_observer)
 
 
@@ -48,7 +49,7 @@ def catalog(workspace: Workspace) -> Catalog:
         folder=str(workspace.root),
         plates=listing["plates"],
         problems=listing["problems"],
-        observers=observers(),
+        observers=observers(workspace),
         formats=SUFFIXES,
         first_plates={
             "plates": DEFAULTS.plain_plate,

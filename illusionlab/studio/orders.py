@@ -34,7 +34,7 @@ class Search:
 
     def job(self, workspace: Workspace, jobs: Jobs) -> Job:
         budget, seed = _number("budget", self.budget, int), _number("seed", self.seed, int)
-        settings = _settings(self.observer, budget=budget, seed=seed)
+        settings = _settings(workspace, self.observer, budget=budget, seed=seed)
         bench, loaded = self.bench.settled(workspace)
         source, slots = bench.source, loaded.plate.slots
         fix = {
@@ -103,7 +103,7 @@ class Audit:
         with at("file"):
             name = workspace.file(self.file).name
         degrees = _number("degrees", self.degrees, float)
-        settings = _settings(self.observer, degrees=degrees)
+        settings = _settings(workspace, self.observer, degrees=degrees)
         return Job(name, Call("audit", self.file, settings))
 
 
@@ -131,7 +131,9 @@ class Correct:
             outputs["out"] = f"{path.stem}-corrected{path.suffix}"
         shape = self.shape != "patch" and self.shape
         keywords = {"on": new, "as_on": old, "shape": shape, "min_contrast": least}
-        call = Call("correct", self.file, keywords | _settings(self.observer), {}, outputs)
+        call = Call(
+            "correct", self.file, keywords | _settings(workspace, self.observer), {}, outputs
+        )
         return Job(path.name, call)
 
 
@@ -144,10 +146,10 @@ ORDERS: dict[str, type[Search | Export | Worksheet | Audit | Correct]] = {
 }
 
 
-def _settings(observer: str, **numbers: float | None) -> dict[str, Any]:
+def _settings(workspace: Workspace, observer: str, **numbers: float | None) -> dict[str, Any]:
     """Only a listed observer is taken, since another name could be any file's."""
     with at("observer"):
-        if observer not in (known := catalog.observers()):
+        if observer not in (known := catalog.observers(workspace)):
             raise unknown("observer", observer, known)
     for name, value in numbers.items():
         with at(name):

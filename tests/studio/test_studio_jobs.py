@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 import illusionlab
 from illusionlab.api.rendering import SUFFIXES
+from illusionlab.extensions.defaults import DEFAULTS
 
 pytestmark = pytest.mark.browser
 PAPERS = {"sand": "#c2b280", "navy": "#14213d", "rust": "#b7410e", "mint": "#98e0c0"}
@@ -251,3 +252,15 @@ def test_a_file_that_is_dropped_on_a_result_is_the_next_one(tab, write):
     expect(heading).to_contain_text("next.txt")
     tab.page.mouse.move(800, 400)
     expect(tab("#correct iframe")).to_have_css("pointer-events", "auto")
+
+
+def test_a_distilled_file_is_added_and_searched_with(tab, studio, write, repeat):
+    tab.unfold("Search settings")
+    tab.field("Add a distilled observer").set_input_files(write("notes.txt", "tan"))
+    expect(tab.problem("distilled")).to_contain_text("notes.txt is not an .npz file")
+    tab.field("Add a distilled observer").set_input_files(DEFAULTS.stand_ins[0])
+    expect(tab("#search [name=observer]")).to_have_value("files/instant.npz")
+    tab.type("Palettes to try", "4").search()
+    assert only_run(studio).settings["observer"].endswith("files/instant.npz")
+    assert repeated(tab, repeat) == palettes(only_run(studio))
+    assert "files/instant.npz" in tab("#audit option").all_text_contents()

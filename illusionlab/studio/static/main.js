@@ -2,13 +2,14 @@
 
 import { get } from "./api.js";
 import { openBench, setUpBench, showBench } from "./bench.js";
-import { $$, choices } from "./dom.js";
+import { $$ } from "./dom.js";
 import { acceptDrops } from "./files.js";
+import { setUpObservers } from "./observers.js";
 import { setUpReview } from "./review.js";
 import { setUpWorksheet, showWorksheet } from "./worksheet.js";
 
 const catalog = await get("catalog");
-for (const select of $$("[name=observer]")) select.append(...choices(catalog.observers));
+setUpObservers(catalog);
 setUpBench(catalog);
 setUpWorksheet(openBench);
 acceptDrops();
