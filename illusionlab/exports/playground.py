@@ -6,7 +6,7 @@ A page is passed around, so only named numbers and words are taken from a run's 
 import base64
 import math
 import zlib
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from illusionlab.exports.playground_twin import Twin
 from illusionlab.exports.smoothing import aligned, smoothed
 from illusionlab.observers.seeing import calibration_from_json
 from illusionlab.optimization.settings import Bounds
+from illusionlab.optimization.space.limits import default_bounds
 from illusionlab.scoring.settings import Criteria
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
@@ -51,7 +52,9 @@ def describe(exhibit: Exhibit) -> dict[str, Any] | None:
         "judges": card.objection is None,
         "contest": card.best,
         "slots": [_slot(card, name) for name in plate.settable],
-        "rules": [asdict(rule) for rule in rules(plate, Bounds(**bounds))],
+        "rules": [
+            asdict(rule) for rule in rules(plate, replace(default_bounds([plate]), **bounds))
+        ],
         "plate": _drawing(plate),
         "map": _map(fitted),
     }

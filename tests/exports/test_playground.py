@@ -414,3 +414,12 @@ def test_a_slots_name_stays_text_on_the_page_and_in_a_shell(play):
 def test_no_path_from_the_settings_reaches_the_playground(play):
     paths = dict.fromkeys(("observer", "calibration", "start", "model", "plate"), "secret/a.npz")
     assert "secret" not in play(exhibit(PLATE, WEAK, paths)).inner_html(".playground")
+
+
+def test_a_plate_that_was_never_searched_has_the_bounds_that_its_search_would(write, visit):
+    own = write("own.yaml", f"generator: {PLATE}\ncolors: {{right: black}}")
+    illusionlab.render(own, {"patch": "gray", "left": "#202020"}, "a.html")
+    assert illusionlab.search(own, observer="none", budget=1).settings["min_lightness"] == 0
+    page = visit("a.html")
+    expect(page.locator(".playground input").first).to_be_visible()
+    assert "lightness" not in page.locator(".faults").text_content()
