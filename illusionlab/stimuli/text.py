@@ -154,9 +154,10 @@ def _words(line: str) -> list[str]:
 
 def _broken(word: str) -> list[str]:
     """Scripts that have no spaces must wrap too. A mark stays with its letter."""
-    parts, longest = [word[0]], len(word) / math.ceil(len(word) / _LONGEST_WORD)
+    count = sum(map(str.isalnum, word)) or 1
+    parts, longest = [word[0]], count / math.ceil(count / _LONGEST_WORD)
     for letter in word[1:]:
-        if _is_wide(letter) or (len(parts[-1]) >= longest and letter.isalnum()):
+        if _is_wide(letter) or (sum(map(str.isalnum, parts[-1])) >= longest and letter.isalnum()):
             # Only scripts that have capitals are hyphenated.
             parts[-1] += "-" * all(c.lower() != c.upper() for c in (parts[-1][-1], letter))
             parts.append("")

@@ -153,7 +153,14 @@ def test_a_pdf_viewer_shows_one_even_ground_of_stripes():
 
 @pytest.mark.parametrize(
     ("text", "count"),
-    [("Bonjour !", 1), ("« Ça va ? » Oui !", 3), ("- a", 1), ("I ♥ NY", 3), ("? !", 1)],
+    [
+        ("Bonjour !", 1),
+        ("« Ça va ? » Oui !", 3),
+        ("- a", 1),
+        ("« Electroencephalograph »", 1),
+        ("I ♥ NY", 3),
+        ("? !", 1),
+    ],
 )
 def test_punctuation_is_no_word_of_its_own(text, count):
     assert len(kit.typeset(text).words) == count
