@@ -266,6 +266,7 @@ def _remarks(record: ComparisonRecord, estimate: bool) -> Iterator[Remark]:
     for plate, reason in record.passed_over.items():
         by_reason[reason].append(plate)
     for reason, names in by_reason.items():
-        yield Remark(f"Passed over {', '.join(names)}: {reason.rstrip('.')}.")
+        end = "" if reason.endswith((".", "?")) else "."
+        yield Remark(f"Passed over {', '.join(names)}: {reason}{end}")
     if estimate:
         yield Remark("These figures are estimates from a distilled observer.")

@@ -223,7 +223,7 @@ def calibrate(
         rows += _baselines(rules, matcher.data)
         was, now = (row.rms and row.rms.value for row in (old, new))
         if others and was and now and now > _WORSE * was:
-            notes.append(f"The one fit to all sets suits {new.data} worse than none did.")
+            notes.append(f"The one fit to all sets has a larger error on {new.data} than before.")
     after = [row for row in rows if row.observer == f"{name}, fitted"]
     # The best that can be done with shifts that run the wrong way is to have none.
     silenced = "gain" in names and fitted.gain <= predict.RANGES["gain"][0]

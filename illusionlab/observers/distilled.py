@@ -57,7 +57,7 @@ class Distilled:
         if geometry.fingerprint not in self.networks:
             raise IllusionError(
                 f"this distilled observer was made for the geometry of {self.plate}, "
-                "not for this one; make another with `illusionlab distill`"
+                "not for this plate or these options; make another with `illusionlab distill`"
             )
         return self.networks[geometry.fingerprint]
 

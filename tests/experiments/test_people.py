@@ -362,4 +362,4 @@ def test_with_two_sets_the_left_out_rows_test_the_one_fit(write):
     errors = {(row.data, row.observer.partition(", ")[2]): row.rms.value for row in report.rows}
     for data in {data for data, _ in errors}:
         assert errors[data, "each surround left out"] == pytest.approx(errors[data, "fitted"], 0.3)
-    assert "strong.csv worse than none" in " ".join(report.notes)
+    assert "larger error on strong.csv" in " ".join(report.notes)

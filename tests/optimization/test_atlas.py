@@ -69,7 +69,7 @@ def test_where_nothing_drifts_nothing_is_laid_out():
 
 
 def test_a_fixed_target_is_refused_before_any_model_loads():
-    with pytest.raises(IllusionError, match="cannot vary here"):
+    with pytest.raises(IllusionError, match="of patch, which cannot vary here"):
         illusionlab.atlas(PLATE, fix={"patch": "tan"}, model="no/such-model")
 
 

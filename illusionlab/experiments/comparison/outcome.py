@@ -45,7 +45,7 @@ class Comparison:
         remarks += _on_failures(runs, failures)
         remarks += [
             Remark(
-                f"On {plate}, no palette was better than a typical random one, so it sets no "
+                f"On {plate}, {_why_no_targets(counted[plate])}, so it sets no "
                 "target values and is left out of the overall ranking.",
                 plate,
             )
@@ -143,3 +143,9 @@ def _on_failures(runs: Runs, failures: Sequence[FailedRun]) -> Iterator[Remark]:
             f"{count} run{'s' * (count > 1)} failed. A failed run counts as worse than any other, "
             "and a resume tries it again."
         )
+
+
+def _why_no_targets(runs: Mapping[str, Sequence[Sequence[object]]]) -> str:
+    if any(run for seeds in runs.values() for run in seeds):
+        return "no palette was better than a typical random one"
+    return "every run failed"
