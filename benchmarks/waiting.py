@@ -2,8 +2,8 @@
 
     python benchmarks/waiting.py [--baseline COMMIT] [--seeds N] [PLATE ...]
 
-Each time is a whole process's. The best known value is that of find_palettes.py's longer searches,
-or a better one from here, where seeds begin at 401.
+Each time is a whole process's. The best known value is the one in plates/found/, or
+a better one from here, where seeds begin at 401.
 """
 
 import argparse
