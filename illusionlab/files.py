@@ -70,9 +70,9 @@ def on_disk(folder: Path, name: PathLike) -> Path:
     return folder
 
 
-def named_in(table: Path, name: str) -> Path:
-    """A file in a table's cell, which may have been typed on Windows."""
-    return on_disk(table.parent, os.path.expanduser(str(name).replace("\\", "/")))  # noqa: PTH111
+def named_in(folder: Path, name: PathLike) -> Path:
+    """A file as a user typed it in a table or a command, perhaps on Windows."""
+    return on_disk(folder, os.path.expanduser(str(name).replace("\\", "/")))  # noqa: PTH111
 
 
 def within(folder: Path, name: PathLike) -> Path:

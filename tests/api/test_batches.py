@@ -373,9 +373,11 @@ def test_a_file_in_a_table_starts_from_the_tables_folder(write):
     assert (row.colors, row.columns["picture"]) == (beside.colors, "a.png")
 
 
-def test_a_runs_file_is_found_from_any_folder(monkeypatch):
+@pytest.mark.parametrize("picture", ["sub/a.png", "~/sub/a.png", Path("sub/a.png")])
+def test_a_runs_file_is_found_from_any_folder(monkeypatch, picture):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
     save_photograph("sub/a.png", (200, 40, 40))
-    options = {"picture": "sub/a.png"}
+    options = {"picture": picture}
     illusionlab.search("photograph", plate_options=options, budget=1, out="run", **RULE)
     here = score("run", sweep={"vivid": [0.8, 1.3]})
     monkeypatch.chdir("sub")

@@ -158,7 +158,7 @@ class PlateSubject:
         if isinstance(table, str | OsPathLike):
             for key in (row.cells.keys() & self._options.keys()) - {*self._conditions.swept}:
                 if (name := self._options[key]) in self._variants.files:
-                    options[name] = named_in(Path(table), options[name])
+                    options[name] = named_in(Path(table).parent, options[name])
         return options
 
     def _typed(self, name: str, value: Any) -> Any:

@@ -207,8 +207,8 @@ def _pictures_of_table(path: Path, mask: Given | Masks, order: Order) -> Iterato
         shown = {key: file_name(name) for key, name in files.items() if is_absolute(name)}
         problem = row.problem or ("" if column in files else f"there is no {column}")
         rows = [replace(row, cells={**row.cells, **shown}, problem=problem)]
-        picture = named_in(path, files.get(column, ""))
-        own = named_in(path, files["mask"]) if "mask" in files else mask
+        picture = named_in(path.parent, files.get(column, ""))
+        own = named_in(path.parent, files["mask"]) if "mask" in files else mask
         yield PictureSubject(
             order, picture, own, {}, replace(table, rows=rows).crossed(order.sweep)
         )

@@ -10,7 +10,7 @@ from typing import Any, Self
 from illusionlab.api.keywords import Options, Papers
 from illusionlab.api.plates import PlateLike, file_options, load_plate, option_defaults
 from illusionlab.errors import IllusionError
-from illusionlab.files import on_disk
+from illusionlab.files import named_in
 from illusionlab.optimization.results import Result
 from illusionlab.stimuli import snapshot
 from illusionlab.stimuli.plate import Plate
@@ -45,7 +45,7 @@ class Variants:
         own = {n.replace("-", "_"): v for n, v in (record.changes.plate_options or {}).items()}
         with suppress(IllusionError):
             usual, files = option_defaults(source), file_options(source)
-        found = own | {name: on_disk(begun_in, own[name]) for name in files if own.get(name)}
+        found = own | {n: named_in(begun_in, own[n]) for n in files if isinstance(own.get(n), str)}
 
         def redrawn(options: Options) -> Plate:
             tolerance = record.changes.tolerance
