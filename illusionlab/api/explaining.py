@@ -136,7 +136,7 @@ def explain(
 
 def _moved_by(slot: str, plate: Plate) -> tuple[str, Goal]:
     """The target that this slot colors or surrounds, and the part of a goal that measures it."""
-    paints = {shape.target: shape.color for panel in plate.panels for shape in panel.shapes}
+    paints = plate.target_paints
     moved = [name for name in plate.judged if slot in (plate.inducers[name], paints[name])]
     target = (moved or plate.judged)[0]
     goal = next(each for each in plate.goals if target in each.targets)

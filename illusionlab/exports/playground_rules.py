@@ -27,7 +27,7 @@ def rules(plate: Plate, bounds: Bounds) -> Iterator[Rule]:
         if isinstance(decoder, Bounded):
             yield from _ranges(name, decoder)
     gap_between = Constraints(plate, decoders, bounds.gap).gap_between
-    paints = {s.target: s.color for panel in plate.panels for s in panel.shapes if s.target}
+    paints = plate.target_paints
     for target in plate.targets:
         inducer = plate.inducers[target]
         gap = gap_between(paints[target], inducer)

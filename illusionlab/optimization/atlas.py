@@ -106,8 +106,7 @@ class Cells:
         papers = np.unique(reached, axis=0)
         colors = _of_papers(papers) if len(papers) <= _FEW * len(reached) else _of_range(reached)
         if len({angle for _, angle in colors}) < 2:
-            shapes = (shape for panel in space.plate.panels for shape in panel.shapes)
-            paint = next(s.color for s in shapes if s.target == space.plate.judged[0])
+            paint = space.plate.target_paints[space.plate.judged[0]]
             raise IllusionError(
                 f"an atlas varies the hue of {paint}, which cannot vary here; "
                 "free it by the plate's options or bounds, or use search"

@@ -130,6 +130,11 @@ class Plate(Pictured):
         """Panel by panel, which is the order of every array of targets."""
         return tuple(target for panel in self.panels for target in panel.targets)
 
+    @cached_property
+    def target_paints(self) -> dict[str, str]:
+        """The slot or color that each target is painted with."""
+        return {s.target: s.color for panel in self.panels for s in panel.shapes if s.target}
+
     @property
     def letters(self) -> dict[str, str]:
         """Of each target that has a mark."""

@@ -22,7 +22,7 @@ class Constraints:
         self._plate, self._decoders, self._full_gap = plate, decoders, gap
         self._steered = _steered(plate)
         self._listed = {name for name, slot in plate.slots.items() if isinstance(slot, Choice)}
-        self._paints = {s.target: s.color for p in plate.panels for s in p.shapes if s.target}
+        self._paints = plate.target_paints
 
     def kept(self, palettes: Palettes) -> Bools:
         """Which palettes keep every rule."""

@@ -61,7 +61,7 @@ def pressed(plate: Plate, bounds: Bounds, colors: Mapping[str, str]) -> dict[str
             found["max_chroma"].append(name)
     palette = plate.palette(colors)
     gaps = delta_e(to_lab(plate.shown(palette) / 255), to_lab(plate.inducing(palette) / 255))[0]
-    paints = {s.target: s.color for panel in plate.panels for s in panel.shapes}
+    paints = plate.target_paints
     for target, gap in zip(plate.targets, gaps.tolist(), strict=True):
         slots = [name for name in (paints[target], plate.inducers[target]) if name in free]
         if bounds.gap and gap < bounds.gap + _NEAR and slots and slots[0] not in found["gap"]:
