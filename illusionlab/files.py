@@ -75,6 +75,13 @@ def named_in(folder: Path, name: PathLike) -> Path:
     return on_disk(folder, os.path.expanduser(str(name).replace("\\", "/")))  # noqa: PTH111
 
 
+def is_same_file(path: Path, given: object) -> bool:
+    """`given` is an argument that may be no file at all."""
+    with suppress(OSError, ValueError):
+        return isinstance(given, str | os.PathLike) and path.samefile(given)
+    return False
+
+
 def within(folder: Path, name: PathLike) -> Path:
     """A file that a plate file names. Links are followed, and must stay in the folder too."""
     path = on_disk(folder, name)

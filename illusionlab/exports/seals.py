@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 
 from illusionlab.errors import IllusionError
@@ -19,6 +18,7 @@ from illusionlab.files import (
     MEGABYTE,
     cache_folder,
     check_writable,
+    is_same_file,
     read_bytes,
     write_whole,
 )
@@ -83,16 +83,10 @@ def is_replaceable(path: Path) -> bool:
     return not old or bool(seal and seal.is_intact(old)) or _receipt(old).exists()
 
 
-def _is_same(path: Path, given: object) -> bool:
-    with suppress(OSError, ValueError):  # One of the two is no file.
-        return isinstance(given, str | PathLike) and path.samefile(given)
-    return False
-
-
 def check_destination(path: Path, force: bool = False, inputs: Iterable[object] = ()) -> None:
     """`inputs` are what the command was given, of which some may be files."""
     check_writable(path)
-    if any(_is_same(path, given) for given in inputs):
+    if any(is_same_file(path, given) for given in inputs):
         raise IllusionError(f"{path} is the input, which is never replaced; choose another name")
     if not (force or is_replaceable(path)):
         raise IllusionError(

@@ -18,7 +18,7 @@ from illusionlab.api.batches.variants import Variants
 from illusionlab.api.plates import PlateLike
 from illusionlab.errors import IllusionError
 from illusionlab.extensions.registry import Registry
-from illusionlab.files import PathLike, file_name, is_absolute, legible, named_in
+from illusionlab.files import PathLike, file_name, is_absolute, is_same_file, legible, named_in
 from illusionlab.inputs.arrays import ARRAY_SUFFIXES, IMAGE
 from illusionlab.inputs.conditions import SIZES, Conditions
 from illusionlab.inputs.marked import REFUSED_SUFFIXES, Given, as_given
@@ -164,16 +164,12 @@ def _subjects(
         pictures = [
             p
             for p in pictures
-            if not (isinstance(p, Path) and (masks.is_mask(p) or _is_same(p, mask)))
+            if not (isinstance(p, Path) and (masks.is_mask(p) or is_same_file(p, mask)))
         ]
     if kind == "folder" and not pictures:
         raise IllusionError(f"{source} holds no run, and no pictures ({', '.join(SUFFIXES)})")
     alone = not many and kind == "picture"
     return [PictureSubject(order, p, mask, {"picture": name}, conditions, alone) for p in pictures]
-
-
-def _is_same(path: Path, other: object) -> bool:
-    return isinstance(other, Path) and path.resolve() == other.resolve()
 
 
 def _with_file_names(subjects: list[Subject]) -> list[Subject]:
